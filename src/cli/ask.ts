@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { renderTracePage } from '../../webview/page';
+import { InputError } from '../errors';
+import { describeRun } from '../trace';
+import type { CommandContext } from './context';
+import { addSettingFlags, type SettingFlags, settingsFrom } from './flags';
+import { readImageArgument } from './images';
+import { prepareOutput, printJson, progressListener } from './terminal';
+import { Transcript } from './transcript';
+
+interface AskFlags extends SettingFlags {
+  json?: boolean;
+  html?: string;
+}
+
+export function registerAsk(program: Command, context: CommandContext): void {
+  const command = program
+    .command('ask')
+    .description('ask a question about one or more images')
+    .usage('IMAGE... QUESTION [options]')
+    .argument('[words...]');
+  addSettingFlags(command)
+    .option('--json', 'Print the trace as JSON.')
+    .option('--html <FILE>', 'Also write the trace as a self-contained page.')
+    .action((words: string[], flags: AskFlags) => ask(words, flags, context));
+}
+
+async function ask(words: string[], flags: AskFlags, { engine, status, stop }: CommandContext): Promise<void> {
+  const settings = settingsFrom(flags);
+  const [paths, question] = splitArguments(words);
+  const images = await Promise.all(paths.map(readImageArgument));
+  if (flags.html !== undefined) prepareOutput(flags.html);
+
+  const transcript = new Transcript((text) => process.stdout.write(text));
+  const trace = await engine.ask(
+    { question, images, settings },
+    {
+      ...progressListener(status, stop),
+      onTrace: (trace, event) => event && !flags.json && transcript.add(trace, event),
+    },
+  );
+  if (flags.json) printJson(trace);
+  else status.say(describeRun(trace));
+  if (flags.html !== undefined) {
+    await writeFile(
+      flags.html,
+      renderTracePage(trace, await Promise.all(images.map((image) => engine.preview(image)))),
+    );
+    status.say(`Wrote ${flags.html}`);
+  }
+}
+
+function splitArguments(words: string[]): [paths: string[], question: string] {
+  const [paths, question] = [words.slice(0, -1), words.at(-1) ?? ''];
+  const usage = 'as in: icot ask photo.png "What is this?"';
+  if (paths.length === 0) throw new InputError(`Give an image and then a question, ${usage}`);
+  if (/\.\w{3,4}$/.test(question) && existsSync(question))
+    throw new InputError(`The last argument is a file. End with a question, ${usage}`);
+  if (paths.slice(1).some((path) => !/[./\\-]/.test(path) && !existsSync(path))) {
+    throw new InputError(`Put the question in quotes, after the images, ${usage}`);
+  }
+  return [paths, question];
+}

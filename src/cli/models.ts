@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { releaseBytes } from '../hub/download';
+import { CATALOGUE } from '../models/catalogue';
+import { locateEntry, locateModel, pendingDownload, removeModel, storeFolder } from '../models/store';
+import { formatBytes } from '../progress';
+import type { CommandContext } from './context';
+import { printJson, progressListener } from './terminal';
+
+export function registerModels(program: Command, { engine, status, stop }: CommandContext): void {
+  const models = program.command('models').description('list, download and remove models');
+  models
+    .command('list', { isDefault: true })
+    .description('list the known models')
+    .option('--json', 'Print the list as JSON.')
+    .action(list);
+  models
+    .command('pull')
+    .description('download and convert a model')
+    .argument('<ID>')
+    .action(async (id: string) => {
+      const location = locateModel(id);
+      await engine.pull(location, progressListener(status, stop));
+      status.clear();
+      console.log(`${location.name} is ready.`);
+    });
+  models
+    .command('remove')
+    .description("delete a model's download and its converted graphs")
+    .argument('<ID>')
+    .action(async (id: string) => {
+      const location = locateModel(id);
+      await removeModel(location);
+      console.log(`${location.name} is no longer in the store.`);
+    });
+}
+
+function list({ json }: { json?: boolean }): void {
+  const models = CATALOGUE.map((entry, index) => ({
+    id: entry.id,
+    revision: entry.revision,
+    licence: entry.licence,
+    bytes: releaseBytes(entry),
+    downloaded: !pendingDownload(locateEntry(entry)),
+    auto: index === 0,
+  }));
+  if (json) return printJson({ version: 1, store: storeFolder(), models });
+  for (const { id, bytes, licence, downloaded, auto } of models) {
+    const columns = [id, formatBytes(bytes).padStart(7), licence, downloaded ? 'downloaded' : 'not downloaded'];
+    console.log(columns.join('  ') + (auto ? '  (auto)' : ''));
+  }
+  console.log(`\nStore: ${storeFolder()}`);
+}

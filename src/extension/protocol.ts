@@ -1,0 +1,31 @@
+import type { Progress } from '../progress';
+import type { Trace } from '../trace';
+import type { ImageInfo } from '../worker/protocol';
+
+export type Activity =
+  | { kind: 'idle'; notice?: string }
+  | { kind: 'opening' }
+  | { kind: 'consent'; model: string; bytes: number; licence: string }
+  | { kind: 'preparing'; progress: Progress }
+  | { kind: 'answering' }
+  | { kind: 'failed'; message: string };
+
+/** All that the view shows. The host keeps it, because a hidden view is destroyed. */
+export interface PanelState {
+  image?: ImageInfo;
+  question?: string;
+  trace?: Trace;
+  activity: Activity;
+}
+
+export type ToView =
+  | { type: 'state'; state: PanelState }
+  /** Apart from the state, which is sent at each token. */
+  | { type: 'picture'; image: ImageInfo; url: string }
+  | { type: 'focus' };
+
+export type FromView =
+  { type: 'ready' } | { type: 'ask'; question: string } | { type: 'download' } | { type: 'stop' } | { type: 'choose' };
+
+export const isBusy = ({ kind }: Activity): boolean =>
+  kind === 'consent' || kind === 'preparing' || kind === 'answering';

@@ -1,0 +1,47 @@
+import sharp, { type Sharp } from 'sharp';
+import { type Box, type Size, sizeOf } from './box';
+
+/** Enough for a region to stay legible when a page enlarges it. */
+const PREVIEW_PIXELS = 4e6;
+
+/** An upright, opaque, full-size image, as RGB bytes. */
+export class Picture implements Size {
+  constructor(
+    readonly rgb: Uint8Array,
+    readonly width: number,
+    readonly height: number,
+  ) {}
+
+  /** A part of the picture, stretched to a size. */
+  async view(box: Box, { width, height }: Size): Promise<Picture> {
+    const rgb = await this.pipeline()
+      .extract({ left: box[0], top: box[1], ...sizeOf(box) })
+      .resize(width, height, { fit: 'fill', kernel: 'lanczos3' })
+      .raw()
+      .toBuffer();
+    return new Picture(rgb, width, height);
+  }
+
+  png(): Promise<Buffer> {
+    return this.pipeline().png().toBuffer();
+  }
+
+  /** A data URL for a page to show. */
+  async preview(maxPixels = PREVIEW_PIXELS): Promise<string> {
+    const scale = Math.min(
+      1,
+      Math.sqrt(maxPixels / (this.width * this.height)),
+      16_000 / Math.max(this.width, this.height),
+    );
+    const [width, height] = [this.width, this.height].map((length) => Math.max(1, Math.round(length * scale)));
+    const jpeg = await this.pipeline()
+      .resize(width, height, { fit: 'fill' })
+      .jpeg({ quality: 88, chromaSubsampling: '4:4:4' })
+      .toBuffer();
+    return `data:image/jpeg;base64,${jpeg.toString('base64')}`;
+  }
+
+  private pipeline(): Sharp {
+    return sharp(this.rgb, { raw: { width: this.width, height: this.height, channels: 3 } });
+  }
+}

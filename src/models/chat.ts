@@ -1,0 +1,105 @@
+import { Template } from '@huggingface/jinja';
+import { Tokenizer } from '@huggingface/tokenizers';
+import { z } from 'zod';
+import type { Checkpoint } from '../hub/checkpoint';
+import type { Cell, Content, Markup, Token, Turn } from './seam';
+
+const tokenizerSchema = z.looseObject({
+  added_tokens: z.array(z.looseObject({ id: z.int(), content: z.string(), special: z.boolean() })),
+});
+const tokenName = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
+const settingsSchema = z.looseObject({ eos_token: tokenName, chat_template: z.string().optional() });
+
+/** Stands in for content while the template renders, so that content can never be mistaken for markup. */
+const SLOT = '\uE000';
+
+/** A checkpoint's tokenizer and chat template. */
+export class Chat {
+  private readonly plainText: Tokenizer;
+  private readonly specialIds: Map<string, number>;
+  private readonly specialPattern: RegExp;
+  private readonly template: Template;
+  private readonly endId: number | undefined;
+
+  /** `imagePlaceholder` is what the template writes for an image. */
+  constructor(
+    checkpoint: Checkpoint,
+    private readonly imagePlaceholder: string,
+  ) {
+    const definition = checkpoint.json('tokenizer.json', tokenizerSchema);
+    const settings = checkpoint.json('tokenizer_config.json', settingsSchema);
+    const added = definition.added_tokens;
+    this.plainText = new Tokenizer({ ...definition, added_tokens: added.filter(({ special }) => !special) }, settings);
+    this.specialIds = new Map(added.filter(({ special }) => special).map(({ content, id }) => [content, id]));
+    const escaped = [...this.specialIds.keys()].map((name) => name.replace(/[^\w]/g, '\\$&'));
+    this.specialPattern = new RegExp(`(${escaped.join('|')})`);
+    this.template = new Template(templateSource(checkpoint, settings.chat_template));
+    this.endId = this.specialIds.get(settings.eos_token);
+  }
+
+  prompt(turns: Turn[]): Token[] {
+    const isOpen = turns.at(-1)?.role === 'assistant';
+    const slots: Content[][] = [];
+    // Templates expect images from the user only, so an assistant's turn passes through as one text.
+    const messages = turns.map(({ role, content }) => ({
+      role,
+      content: (role === 'user' ? content.map((part) => [part]) : [content]).map((slot) => {
+        slots.push(slot);
+        return role === 'user' && typeof slot[0] !== 'string' ? { type: 'image' } : { type: 'text', text: SLOT };
+      }),
+    }));
+    const rendered = this.template.render({ messages, add_generation_prompt: !isOpen });
+    const between = rendered.replaceAll(this.imagePlaceholder, SLOT).split(SLOT);
+    if (between.length !== slots.length + 1) throw new Error("This model's chat template drops part of the question.");
+    const pieces = slots.flatMap((slot, index) => [{ markup: between[index] }, ...piecesOf(slot)]);
+    return this.tokenize(isOpen ? pieces : [...pieces, { markup: between[slots.length] }]);
+  }
+
+  encode(content: Content[]): Token[] {
+    return this.tokenize(piecesOf(content));
+  }
+
+  decode(ids: number[]): string {
+    const special = new Set(this.specialIds.values());
+    const plain = ids.filter((id) => !special.has(id));
+    return plain.length ? this.plainText.decode(plain, { clean_up_tokenization_spaces: false }) : '';
+  }
+
+  endsTurn(id: number): boolean {
+    return id === this.endId;
+  }
+
+  /** Neighbouring text is joined first: a token may span the template's last space and the question's first word. */
+  private tokenize(pieces: (string | Markup | Cell)[]): Token[] {
+    const runs: Token[][] = [];
+    let text = '';
+    const add = (...tokens: Token[]) => {
+      runs.push(this.plainText.encode(text, { add_special_tokens: false }).ids, tokens);
+      text = '';
+    };
+    for (const piece of pieces) {
+      if (typeof piece === 'string') text += piece;
+      else if ('embedding' in piece) add(piece);
+      else {
+        for (const part of piece.markup.split(this.specialPattern)) {
+          const id = this.specialIds.get(part);
+          if (id === undefined) text += part;
+          else add(id);
+        }
+      }
+    }
+    add();
+    return runs.flat();
+  }
+}
+
+function piecesOf(content: Content[]): (string | Markup | Cell)[] {
+  return content.flatMap<string | Markup | Cell>((part) => (typeof part === 'string' ? part : part.fragments));
+}
+
+/** transformers has kept the template in three places over time. */
+function templateSource(checkpoint: Checkpoint, fromTokenizer: string | undefined): string {
+  if (checkpoint.hasFile('chat_template.jinja')) return checkpoint.text('chat_template.jinja');
+  if (fromTokenizer && !checkpoint.hasFile('chat_template.json')) return fromTokenizer;
+  return checkpoint.json('chat_template.json', z.object({ chat_template: z.string() })).chat_template;
+}

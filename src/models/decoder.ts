@@ -1,0 +1,88 @@
+import { InputError } from '../errors';
+import { type Cache, cacheNames } from '../onnx/cache';
+import { DeviceCache } from '../onnx/device-cache';
+import { HostCache } from '../onnx/host-cache';
+import { type Device, floats, int64s, openSession, type Session } from '../onnx/runtime';
+import type { DecoderConfig } from './decoder-graph';
+import type { Prediction, Sequence, Token } from './seam';
+
+/** A run cannot be interrupted, so a long prompt goes in by pieces. */
+const PREFILL_CHUNK = 128;
+
+/** A loaded decoder graph, with the host's share of the work: looking up embeddings and computing rotations. */
+export class Decoder {
+  private constructor(
+    private readonly session: Session,
+    private readonly device: Device,
+    readonly config: DecoderConfig,
+    private readonly embed: (id: number) => Float32Array,
+  ) {}
+
+  static async open(graph: string, device: Device, config: DecoderConfig, embed: Decoder['embed']): Promise<Decoder> {
+    return new Decoder(await openSession(graph, device, cacheNames(config)), device, config, embed);
+  }
+
+  start(stop: AbortSignal): Sequence {
+    const cache = this.device === 'gpu' ? new DeviceCache(this.config) : new HostCache(this.config);
+    return new DecoderSequence(this, cache, [], stop);
+  }
+
+  run(cache: Cache, tokens: Token[], firstPosition: number): Promise<Prediction> {
+    const { hiddenSize } = this.config;
+    const embeddings = new Float32Array(tokens.length * hiddenSize);
+    tokens.forEach((token, index) => {
+      embeddings.set(typeof token === 'number' ? this.embed(token) : token.embedding, index * hiddenSize);
+    });
+    const inputs = {
+      embeddings: floats(embeddings, [1, tokens.length, hiddenSize]),
+      ...this.rotations(tokens.map((_, index) => firstPosition + index)),
+    };
+    return cache.run(this.session, inputs, tokens.length);
+  }
+
+  private rotations(positions: number[]) {
+    const { headSize, ropeTheta } = this.config;
+    const pairs = headSize / 2;
+    const angles = Float32Array.from(
+      { length: positions.length * pairs },
+      (_, index) => positions[Math.floor(index / pairs)] * ropeTheta ** (-(index % pairs) / pairs),
+    );
+    const shape = [positions.length, pairs];
+    return {
+      cos: floats(angles.map(Math.cos), shape),
+      sin: floats(angles.map(Math.sin), shape),
+      first_rotation: int64s([0]),
+    };
+  }
+}
+
+class DecoderSequence implements Sequence {
+  constructor(
+    private readonly decoder: Decoder,
+    private readonly cache: Cache,
+    readonly tokens: Token[],
+    private readonly stop: AbortSignal,
+  ) {}
+
+  async append(tokens: Token[]): Promise<Prediction> {
+    const [total, limit] = [this.tokens.length + tokens.length, this.decoder.config.contextLength];
+    if (total > limit) {
+      throw new InputError(
+        `The question and images take ${total} tokens, and the model holds ${limit}. Shorten the question or use fewer images.`,
+      );
+    }
+    const chunk = tokens.slice(0, PREFILL_CHUNK);
+    this.stop.throwIfAborted();
+    const prediction = await this.decoder.run(this.cache, chunk, this.tokens.length);
+    this.tokens.push(...chunk);
+    return chunk.length < tokens.length ? this.append(tokens.slice(PREFILL_CHUNK)) : prediction;
+  }
+
+  fork(): Sequence {
+    return new DecoderSequence(this.decoder, this.cache.fork(), [...this.tokens], this.stop);
+  }
+
+  [Symbol.dispose](): void {
+    this.cache[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Value } from '../../onnx/graph';
+import { linear } from '../linear';
+import { addAndLayerNorm, layerNorm } from '../norms';
+import type { Scope } from '../scope';
+import type { VisionConfig } from './config';
+
+/** SigLIP and the connector: one tile's patches in, its visual tokens out. */
+export function buildVision(model: Scope, config: VisionConfig): void {
+  const { graph } = model.build;
+  const tower = model.at('vision_model');
+  const patchCount = (config.tileSize / config.patchSize) ** 2;
+  const patches = graph.input('patches', 'float32', [1, patchCount, 3 * config.patchSize ** 2]);
+
+  let residual = linear(patches, tower.at('embeddings.patch_embedding')).add(
+    tower.weight('embeddings.position_embedding.weight'),
+  );
+  let normed = layerNorm(residual, tower.at('encoder.layers.0.layer_norm1'), config.normEpsilon);
+  for (let index = 0; index < config.layers; index++) {
+    const layer = tower.at(`encoder.layers.${index}`);
+    const attended = selfAttention(normed, layer.at('self_attn'), config);
+    [normed, residual] = addAndLayerNorm(attended, residual, layer.at('layer_norm2'), config.normEpsilon);
+    const nextNorm = tower.at(index + 1 < config.layers ? `encoder.layers.${index + 1}.layer_norm1` : 'post_layernorm');
+    [normed, residual] = addAndLayerNorm(mlp(normed, layer.at('mlp')), residual, nextNorm, config.normEpsilon);
+  }
+  const projection = model.at('connector.modality_projection.proj');
+  graph.output('embeddings', linear(mergePatches(normed, config), projection));
+}
+
+function selfAttention(x: Value, scope: Scope, { hiddenSize, heads }: VisionConfig): Value {
+  const projected = linear(x, scope.at('q_proj'), scope.at('k_proj'), scope.at('v_proj'));
+  const [query, key, value] = projected.split(hiddenSize, hiddenSize, hiddenSize);
+  return linear(query.op('com.microsoft.MultiHeadAttention', [key, value], { num_heads: heads }), scope.at('out_proj'));
+}
+
+function mlp(x: Value, scope: Scope): Value {
+  return linear(linear(x, scope.at('fc1')).op('com.microsoft.FastGelu'), scope.at('fc2'));
+}
+
+/** The "pixel shuffle": each square of patches becomes one wide token. */
+function mergePatches(x: Value, { tileSize, patchSize, merge, hiddenSize }: VisionConfig): Value {
+  const cells = tileSize / patchSize / merge;
+  return x
+    .reshape(cells, merge, cells, merge * hiddenSize)
+    .transpose(0, 2, 1, 3)
+    .reshape(1, cells * cells, -1);
+}

@@ -1,0 +1,70 @@
+import type { Box, Grid } from '../image/box';
+import type { Picture } from '../image/picture';
+
+/** One visual token, and the pixels that it stands for. */
+export interface Cell {
+  box: Box;
+  embedding: Float32Array;
+}
+
+/** One place in a sequence: a vocabulary id or a visual token. */
+export type Token = number | Cell;
+
+/** Text in which special tokens count. Anything that a person or a model wrote is a plain string instead. */
+export interface Markup {
+  markup: string;
+}
+
+/** An encoded image, or some of its cells posing as one. */
+export interface Visual {
+  /** The cells among the family's image delimiters, as they go into a sequence. */
+  fragments: (Markup | Cell)[];
+  /** The finest cells, in row-major order. */
+  cells: Cell[];
+}
+
+/** A part of a picture, encoded. */
+export interface View extends Visual {
+  box: Box;
+  grid: Grid;
+  /** How many cells one look takes in, unless the person says otherwise. */
+  lookSize: { patches: number; window: number };
+}
+
+export type Content = string | Visual;
+
+export interface Turn {
+  role: 'user' | 'assistant';
+  content: Content[];
+}
+
+/** `auto` is one overview. `full` is every tile, as the model's publisher encodes an image. */
+export type Detail = 'auto' | 'full';
+
+export interface Prediction {
+  logits: Float32Array;
+  /** From the last token to every place in the sequence, averaged over layers and heads. */
+  attention: Float32Array;
+}
+
+export interface Sequence extends Disposable {
+  readonly tokens: readonly Token[];
+  append(tokens: Token[]): Promise<Prediction>;
+  /** Cheap. It is also the only way back, since a model with recurrent state could not be truncated. */
+  fork(): Sequence;
+}
+
+/** All that a reasoning method knows of a model. The family owns the chat template, image delimiters and positions. */
+export interface VisionModel {
+  readonly contextLength: number;
+  see(picture: Picture, box: Box, detail: Detail, stop: AbortSignal): Promise<View>;
+  /** Some of a view's cells, posing as a new image. */
+  frame(cells: Cell[]): Visual;
+  /** A conversation, ready for the assistant to speak. If its last turn is the assistant's, that turn stays open. */
+  prompt(turns: Turn[]): Token[];
+  /** Content that continues the open turn. */
+  encode(content: Content[]): Token[];
+  decode(ids: number[]): string;
+  endsTurn(id: number): boolean;
+  start(stop: AbortSignal): Sequence;
+}

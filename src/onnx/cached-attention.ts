@@ -1,0 +1,78 @@
+import type { CacheShape } from './cache';
+import type { Graph, Value } from './graph';
+
+/** One layer's new tokens, each [1, tokens, heads × headSize], with positions already applied. */
+export interface Projections {
+  query: Value;
+  key: Value;
+  value: Value;
+}
+
+export interface Attended {
+  /** [1, tokens, heads × headSize] */
+  output: Value;
+  /** The last token's attention, [kvHeads, heads / kvHeads, keys]. */
+  lastRow: Value;
+}
+
+/** Adds the cache's inputs to a graph, and gives the attention of each layer. */
+export type CachedAttention = (graph: Graph, shape: CacheShape) => (layer: number, tokens: Projections) => Attended;
+
+const FUSED_MATMUL = 'com.microsoft.FusedMatMul';
+
+/**
+ * For the CPU. GroupQueryAttention would copy the whole cache at each token, since Node's binding cannot give it one
+ * buffer as both input and output. Scoring cached and new keys apart reads the cache where it lies.
+ */
+export const attentionOverHostCache: CachedAttention = (graph, { heads, kvHeads, headSize }) => {
+  const group = heads / kvHeads;
+  const mask = graph.input('mask', 'float32', ['rows', 'keys']);
+  const keyCounts = graph.input('key_counts', 'int64', [2]);
+  const alpha = { float: headSize ** -0.5 };
+
+  return (layer, { query, key, value }) => {
+    const pastKeys = graph.input(`past_keys.${layer}`, 'float32', [kvHeads, headSize, 'capacity']);
+    const pastValues = graph.input(`past_values.${layer}`, 'float32', [kvHeads, 'capacity', headSize]);
+    const [keys, values] = [key, value].map((rows) => rows.reshape(-1, kvHeads, headSize));
+    graph.output(`keys.${layer}`, keys);
+    graph.output(`values.${layer}`, values);
+
+    const queries = query
+      .reshape(-1, kvHeads, group * headSize)
+      .transpose(1, 0, 2)
+      .reshape(kvHeads, -1, headSize);
+    const pastScores = queries.op(FUSED_MATMUL, [pastKeys], { alpha });
+    const newScores = queries.op(FUSED_MATMUL, [keys], { alpha, transB: 1, transBatchB: 1 });
+    const weights = pastScores.op('Concat', [newScores], { axis: -1 }).add(mask).op('Softmax');
+    const [pastWeights, newWeights] = graph.node('Split', [weights, keyCounts], { axis: -1 }, 2);
+    const mixed = pastWeights.op('MatMul', [pastValues]).add(newWeights.op(FUSED_MATMUL, [values], { transBatchB: 1 }));
+    return {
+      output: mixed
+        .reshape(kvHeads, -1, group * headSize)
+        .transpose(1, 0, 2)
+        .reshape(1, -1, heads * headSize),
+      lastRow: weights.lastAlong(1, group),
+    };
+  };
+};
+
+/** For the GPU, where the cache stays on the device. The fused operator gives no weights there, so the last row is scored again. */
+export const attentionOverDeviceCache: CachedAttention = (graph, { heads, kvHeads, headSize }) => {
+  const lengths = [graph.input('last_position', 'int32', [1]), graph.input('total_length', 'int32', [])];
+  const scale = graph.scalar(headSize ** -0.5);
+
+  return (layer, { query, key, value }) => {
+    const past = ['keys', 'values'].map((name) =>
+      graph.input(`past_${name}.${layer}`, 'float32', [1, kvHeads, 'past', headSize]),
+    );
+    const inputs = [query, key, value, ...past, ...lengths];
+    const attributes = { num_heads: heads, kv_num_heads: kvHeads };
+    const [output, keys, values] = graph.node('com.microsoft.GroupQueryAttention', inputs, attributes, 3);
+    graph.output(`keys.${layer}`, keys);
+    graph.output(`values.${layer}`, values);
+
+    const lastQuery = query.lastAlong(1).mul(scale).reshape(1, kvHeads, -1, headSize).transpose(0, 1, 3, 2);
+    const scores = keys.op('MatMul', [lastQuery]).transpose(0, 1, 3, 2);
+    return { output, lastRow: scores.op('Softmax').reshape(kvHeads, heads / kvHeads, -1) };
+  };
+};

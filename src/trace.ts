@@ -1,0 +1,91 @@
+import type { Box, Point, Size } from './image/box';
+
+export interface Region {
+  image: number;
+  box: Box;
+}
+
+/** What the model was shown just before a step. */
+export interface Evidence {
+  regions: Region[];
+  /** The peak of the map that chose the regions. */
+  focus?: { image: number; point: Point };
+}
+
+export interface Step extends Evidence {
+  text: string;
+}
+
+export type Finish = 'complete' | 'length' | 'loop' | 'stopped';
+
+export interface Timings {
+  loadMs: number;
+  firstTokenMs: number;
+  totalMs: number;
+}
+
+export interface TraceHeader {
+  question: string;
+  method: string;
+  model: string;
+  device: 'cpu' | 'gpu';
+  images: (Size & { name: string })[];
+}
+
+/** One question and all that the model did with it. `icot ask --json` prints this, so fields are only ever added. */
+export interface Trace extends TraceHeader {
+  version: 1;
+  steps: Step[];
+  answer: string;
+  /** Absent while the model is writing. */
+  finish?: Finish;
+  timings: Timings;
+}
+
+export type TraceEvent =
+  | { type: 'step'; step: Omit<Step, 'text'> }
+  /** More of the last step's text. */
+  | { type: 'text'; text: string }
+  /** More of the answer. */
+  | { type: 'answer'; text: string }
+  | { type: 'finish'; finish: Finish; firstTokenMs: number; totalMs: number };
+
+export function startTrace(header: TraceHeader, loadMs: number): Trace {
+  return { version: 1, ...header, steps: [], answer: '', timings: { loadMs, firstTokenMs: 0, totalMs: 0 } };
+}
+
+export function applyEvent(trace: Trace, event: TraceEvent): Trace {
+  switch (event.type) {
+    case 'step':
+      return { ...trace, steps: [...trace.steps, { text: '', ...event.step }] };
+    case 'text': {
+      const last = trace.steps[trace.steps.length - 1];
+      return { ...trace, steps: trace.steps.with(-1, { ...last, text: (last.text + event.text).trimStart() }) };
+    }
+    case 'answer':
+      return { ...trace, answer: (trace.answer + event.text).trimStart() };
+    case 'finish': {
+      const { finish, firstTokenMs, totalMs } = event;
+      const steps = trace.steps.map((step) => ({ ...step, text: step.text.trimEnd() }));
+      return {
+        ...trace,
+        steps,
+        answer: trace.answer.trimEnd(),
+        finish,
+        timings: { ...trace.timings, firstTokenMs, totalMs },
+      };
+    }
+  }
+}
+
+/** Why an answer ended early, for a person to read. */
+export const FINISH_NOTICES: Record<Finish, string | undefined> = {
+  complete: undefined,
+  length: 'The answer was cut off at the token limit.',
+  loop: 'The model began to repeat itself, so the answer was ended.',
+  stopped: 'Stopped.',
+};
+
+export function describeRun({ method, model, device, timings }: Trace): string {
+  return [method, model, device.toUpperCase(), `${(timings.totalMs / 1000).toFixed(1)} s`].join(' · ');
+}

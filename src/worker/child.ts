@@ -1,0 +1,98 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { InputError } from '../errors';
+import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
+
+/** onnxruntime cannot be interrupted within a run, so a child that takes longer than this to stop is killed. */
+const STOP_GRACE_MS = 600;
+
+/** One inference process. It serves one call at a time, in order. */
+export class Child {
+  private readonly process: ChildProcess;
+  private queue: Promise<unknown> = Promise.resolve();
+  private lastWords = '';
+  private death: Error | undefined;
+
+  constructor(script: string) {
+    this.process = fork(script, {
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1' },
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    this.process.stderr?.on(
+      'data',
+      (data: Buffer) => (this.lastWords = (this.lastWords + data.toString()).slice(-4000)),
+    );
+    this.process.on('error', (error) => (this.death ??= error));
+    this.process.on('close', (code, signal) => (this.death ??= this.describeDeath(signal ?? `code ${code}`)));
+  }
+
+  get isAlive(): boolean {
+    return !this.death && !this.process.killed;
+  }
+
+  /** Once `stop` is aborted, the call settles within the grace period, and rejects with its reason. */
+  call<Name extends CallName>(
+    name: Name,
+    input: Calls[Name]['input'],
+    stop?: AbortSignal,
+    onUpdate?: (update: Calls[Name]['update']) => void,
+  ): Promise<Calls[Name]['result']> {
+    const result = this.queue
+      .then(() => this.exchange(name, input, stop, onUpdate))
+      .finally(() => stop?.throwIfAborted());
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  end(): void {
+    this.process.kill('SIGKILL');
+  }
+
+  private exchange<Name extends CallName>(
+    name: Name,
+    input: Calls[Name]['input'],
+    stop?: AbortSignal,
+    onUpdate?: (update: Calls[Name]['update']) => void,
+  ): Promise<Calls[Name]['result']> {
+    stop?.throwIfAborted();
+    if (this.death) throw this.death;
+    const send = (message: ToWorker<Name>) => this.process.send(message, () => undefined);
+    const { promise, resolve, reject } = withResolvers<Calls[Name]['result']>();
+    let killer: NodeJS.Timeout | undefined;
+    const onStop = () => {
+      send({ type: 'stop' });
+      killer = setTimeout(() => {
+        this.end();
+        reject(stop?.reason);
+      }, STOP_GRACE_MS);
+    };
+    const onMessage = (message: FromWorker<Name>) => {
+      if (message.type === 'result') resolve(message.result);
+      else if (message.type === 'failure') reject(new (message.isInputError ? InputError : Error)(message.message));
+      else if (!stop?.aborted) onUpdate?.(message.update);
+    };
+    const onDeath = () => reject(this.death);
+    this.process.on('message', onMessage).on('close', onDeath).on('error', onDeath);
+    stop?.addEventListener('abort', onStop);
+    send({ type: 'call', name, input });
+    return promise.finally(() => {
+      clearTimeout(killer);
+      stop?.removeEventListener('abort', onStop);
+      this.process.off('message', onMessage).off('close', onDeath).off('error', onDeath);
+    });
+  }
+
+  private describeDeath(how: string): Error {
+    const cause = /^\w*Error: .*/m.exec(this.lastWords)?.[0] ?? 'The machine may be out of memory.';
+    return new Error(`The model's process ended unexpectedly (${how}). ${cause} Try again.`);
+  }
+}
+
+/** Node 20 has no `Promise.withResolvers`. */
+function withResolvers<T>() {
+  let resolve!: (value: T) => void;
+  let reject!: (reason: unknown) => void;
+  const promise = new Promise<T>((...settlers) => ([resolve, reject] = settlers));
+  return { promise, resolve, reject };
+}

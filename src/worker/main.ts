@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { InputError, messageOf } from '../errors';
+import { decodeImage } from '../image/decode';
+import type { ImageFile } from '../image/file';
+import { loadModel, prepareModel } from '../models/load';
+import type { VisionModel } from '../models/seam';
+import { gpuIsFaster } from '../onnx/probe';
+import { reason } from '../reasoning/reason';
+import { Scene } from '../reasoning/scene';
+import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
+
+const REMEMBERED_PIXELS = 24e6;
+
+/** By content, since a file may change under its name. The most recently used is last. */
+const scenes = new Map<string, Scene>();
+let model: VisionModel | undefined;
+let running = new AbortController();
+
+async function sceneOf(image: ImageFile): Promise<Scene> {
+  const key = createHash('sha256').update(image.bytes).digest('hex');
+  const scene = scenes.get(key) ?? new Scene(await decodeImage(image));
+  scenes.delete(key);
+  let pixels = scene.picture.width * scene.picture.height;
+  for (const [otherKey, { picture }] of [...scenes].reverse()) {
+    // A small picture's encodings weigh as much as a large one's.
+    pixels += Math.max(picture.width * picture.height, REMEMBERED_PIXELS / 8);
+    if (pixels > REMEMBERED_PIXELS) scenes.delete(otherKey);
+  }
+  scenes.set(key, scene);
+  return scene;
+}
+
+type Handlers = {
+  [Name in CallName]: (
+    input: Calls[Name]['input'],
+    update: (update: Calls[Name]['update']) => void,
+  ) => Promise<Calls[Name]['result']> | Calls[Name]['result'];
+};
+
+const handlers: Handlers = {
+  async inspect({ image }) {
+    const { width, height } = (await sceneOf(image)).picture;
+    return { name: image.name, width, height };
+  },
+  preview: async ({ image, maxPixels }) => (await sceneOf(image)).picture.preview(maxPixels),
+  png: async ({ image }) => (await sceneOf(image)).picture.png(),
+  probe: gpuIsFaster,
+  convert({ location }, onProgress) {
+    prepareModel(location, onProgress);
+    return null;
+  },
+  async load({ location, device }, onProgress) {
+    model = await loadModel(location, { device, onProgress });
+    return null;
+  },
+  async ask({ question, images, options }, update) {
+    if (!model) throw new Error('No model is loaded.');
+    const scenes: Scene[] = [];
+    for (const image of images) scenes.push(await sceneOf(image));
+    for await (const event of reason(model, { text: question, scenes }, options, running.signal)) update(event);
+    return null;
+  },
+};
+
+async function serve<Name extends CallName>(name: Name, input: Calls[Name]['input']): Promise<void> {
+  // A failed send means that the parent is gone.
+  const send = (message: FromWorker<Name>) =>
+    process.send?.(message, undefined, {}, (error) => error && process.exit());
+  running = new AbortController();
+  try {
+    send({ type: 'result', result: await handlers[name](input, (update) => send({ type: 'update', update })) });
+  } catch (error) {
+    send({ type: 'failure', message: messageOf(error), isInputError: error instanceof InputError });
+  }
+}
+
+process.on('message', (message: ToWorker) => {
+  if (message.type === 'stop') running.abort();
+  else void serve(message.name, message.input);
+});
+process.on('disconnect', () => process.exit());
+// Ctrl-C reaches the whole process group. The parent decides what it means.
+process.on('SIGINT', () => undefined);

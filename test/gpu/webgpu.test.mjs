@@ -1,0 +1,56 @@
+// Needs a WebGPU adapter; a software Vulkan driver will do. Sessions on the GPU fail to open if any node would fall
+// back to the CPU, which the first test shows.
+import { beforeAll, expect, test } from 'vitest';
+import { Graph } from '../../src/onnx/graph';
+import { openSession } from '../../src/onnx/runtime';
+import { Scene } from '../../src/reasoning/scene';
+import { user } from '../../src/reasoning/inquiry';
+import { askJson, QUESTION } from '../support/cli.mjs';
+import { klDivergence, largestDifference, loadTestModel, NEVER, samplePicture } from '../support/real-model.mjs';
+import { traceOf } from '../support/scripted-model.mjs';
+
+let cpu, gpu, picture;
+
+beforeAll(async () => {
+  cpu = await loadTestModel();
+  gpu = await loadTestModel({ device: 'gpu' });
+  picture = await samplePicture();
+});
+
+test('a graph with a node that the GPU lacks is refused rather than run on the CPU', async () => {
+  const graph = new Graph();
+  graph.output('determinant', graph.input('matrix', 'float32', [2, 2]).op('Det'));
+  await openSession(graph.serialize(), 'cpu');
+  await expect(openSession(graph.serialize(), 'gpu')).rejects.toThrow(
+    /fallback to CPU EP has been explicitly disabled/,
+  );
+});
+
+test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_000 }, async () => {
+  const reasoningOn = async (model) => {
+    const { steps, answer } = await traceOf(model, {}, { text: QUESTION, scenes: [new Scene(picture)] });
+    return { answer, steps: steps.map(({ text, focus }) => ({ text, focus })) };
+  };
+  const expected = await reasoningOn(cpu);
+  expect(expected.answer).toContain('3.7');
+  expect(await reasoningOn(gpu)).toEqual(expected);
+});
+
+test('a fork on the GPU outlives its parent, and agrees with the CPU', async () => {
+  const view = await cpu.see(picture, [0, 0, 1280, 800], 'auto', NEVER);
+  const predict = async (model) => {
+    const parent = model.start(NEVER);
+    await parent.append(model.prompt([user(view, QUESTION)]));
+    const fork = parent.fork();
+    await parent.append(model.encode([' No']));
+    parent[Symbol.dispose]();
+    return fork.append(model.encode([' The error rate is']));
+  };
+  const [expected, found] = [await predict(cpu), await predict(gpu)];
+  expect(klDivergence(expected.logits, found.logits)).toBeLessThan(0.02);
+  expect(largestDifference(expected.attention, found.attention)).toBeLessThan(5e-3);
+});
+
+test.runIf(process.env.VK_ICD_FILENAMES?.includes('lvp'))('auto prefers the CPU to a software driver', async () => {
+  expect((await askJson(QUESTION, '--method', 'direct')).device).toBe('cpu');
+});

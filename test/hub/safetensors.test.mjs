@@ -1,0 +1,53 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { InputError } from '../../src/errors';
+import { SafetensorsFile } from '../../src/hub/safetensors';
+import { scratchFolder } from '../support/cli.mjs';
+
+const path = join(scratchFolder(afterAll), 'model.safetensors');
+
+function fileOf(dtype, shape, data) {
+  const header = Buffer.from(
+    JSON.stringify({ __metadata__: {}, w: { dtype, shape, data_offsets: [0, data.byteLength] } }),
+  );
+  return Buffer.concat([
+    Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer),
+    header,
+    Buffer.from(data.buffer),
+  ]);
+}
+
+function read(bytes, use = (file) => file.read('w')) {
+  writeFileSync(path, bytes);
+  const file = new SafetensorsFile(path);
+  try {
+    return use(file);
+  } finally {
+    file.close();
+  }
+}
+
+test.each([
+  ['F32', Float32Array.of(1, -2.5, 0, 2 ** -24)],
+  ['BF16', Uint16Array.of(0x3f80, 0xc020, 0, 0x3380)],
+  ['F16', Uint16Array.of(0x3c00, 0xc100, 0, 0x0001)],
+])('%s is read as fp32, whole and by the row', (dtype, data) => {
+  const bytes = fileOf(dtype, [2, 2], data);
+  expect(read(bytes)).toEqual({ shape: [2, 2], data: Float32Array.of(1, -2.5, 0, 2 ** -24) });
+  expect(read(bytes, (file) => file.readRow('w', 1))).toEqual(Float32Array.of(0, 2 ** -24));
+});
+
+test('a file cut off anywhere is refused', () => {
+  const bytes = fileOf('F32', [8], new Float32Array(8));
+  const property = fc.property(
+    fc.nat(bytes.length - 1),
+    (length) => void expect(() => read(bytes.subarray(0, length))).toThrow(InputError),
+  );
+  fc.assert(property, { seed: 1 });
+});
+
+test('a shape larger than its data is refused', () => {
+  expect(() => read(fileOf('F32', [1e6, 1e6], new Float32Array(8)))).toThrow(InputError);
+});

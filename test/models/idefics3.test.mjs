@@ -1,0 +1,107 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { Checkpoint } from '../../src/hub/checkpoint';
+import { wholeBox } from '../../src/image/box';
+import { readConfig } from '../../src/models/idefics3/config';
+import { tileGrid } from '../../src/models/idefics3/tiles';
+import { locateModel } from '../../src/models/store';
+import { user } from '../../src/reasoning/inquiry';
+import reference from '../fixtures/reference.json';
+import { MODEL } from '../support/cli.mjs';
+import { klDivergence, largestDifference, loadTestModel, NEVER, samplePicture } from '../support/real-model.mjs';
+
+const IMAGE_ID = 49190;
+const END_ID = 49279;
+const idsOf = (tokens) => tokens.map((token) => (typeof token === 'number' ? token : IMAGE_ID));
+
+let exact, fast, picture, overview, closeUp;
+
+beforeAll(async () => {
+  exact = await loadTestModel({ precision: 'fp32' });
+  fast = await loadTestModel();
+  picture = await samplePicture();
+  overview = await exact.see(picture, reference.boxes[0], 'auto', NEVER);
+  closeUp = await exact.see(picture, reference.boxes[1], 'auto', NEVER);
+});
+
+async function predictions(model, view = overview) {
+  const sequence = model.start(NEVER);
+  const prompt = await sequence.append(model.prompt([user(view, reference.question)]));
+  let written;
+  for (const id of reference.writtenIds) written = await sequence.append([id]);
+  const patches = await sequence.append(
+    model.encode([model.frame(reference.patches.map((index) => view.cells[index]))]),
+  );
+  return { prompt, written, patches, closeUp: await sequence.append(model.encode([closeUp])) };
+}
+
+describe('against Hugging Face transformers', () => {
+  test('fp32 logits and attention agree after the prompt, after writing, and after each kind of insertion', async () => {
+    const ours = await predictions(exact);
+    for (const [name, { ids, logits, attention }] of Object.entries(reference.predictions)) {
+      expect(
+        largestDifference(
+          logits,
+          ids.map((id) => ours[name].logits[id]),
+        ),
+        name,
+      ).toBeLessThan(1e-3);
+      expect(ours[name].attention, name).toHaveLength(attention.length);
+      expect(largestDifference(attention, ours[name].attention), name).toBeLessThan(1e-4);
+    }
+  });
+
+  test('a prompt has the same tokens, with one tile and with every tile', async () => {
+    expect(idsOf(fast.prompt([user(overview, reference.question)]))).toEqual(reference.promptIds);
+    const tiled = await fast.see(picture, wholeBox(picture), 'full', NEVER);
+    expect(idsOf(fast.prompt([user(tiled, reference.question)]))).toEqual(reference.tiledIds);
+    expect(tiled.grid).toEqual({ rows: 24, columns: 32 });
+    // The second tile's first cell is the ninth of the first row.
+    expect(tiled.fragments.filter((fragment) => fragment.box)[64]).toBe(tiled.cells[8]);
+    expect(tiled.cells[8].box).toEqual([320, 0, 360, 33]);
+  });
+
+  test.each(reference.tileCounts)('an image of %i × %i makes %i tiles with its overview', (width, height, count) => {
+    const { vision } = readConfig(new Checkpoint(locateModel(MODEL).checkpoint));
+    const { rows, columns } = tileGrid({ width, height }, vision);
+    expect(rows * columns + 1).toBe(count);
+  });
+});
+
+test("the fast path's first token is within 0.02 of fp32's in KL divergence", async () => {
+  const view = await fast.see(picture, reference.boxes[0], 'auto', NEVER);
+  const divergence = klDivergence(
+    (await predictions(exact)).prompt.logits,
+    (await predictions(fast, view)).prompt.logits,
+  );
+  expect(divergence).toBeGreaterThan(0);
+  expect(divergence).toBeLessThan(0.02);
+});
+
+test('forks that take turns writing give what separate sequences would', async () => {
+  const prompt = exact.prompt([user(overview, closeUp, 'Describe it.')]);
+  const [one, other] = [exact.encode([' A red number']), exact.encode([' Some blue bars'])];
+  const first = exact.start(NEVER);
+  await first.append(prompt);
+  const second = first.fork();
+  await first.append(one.slice(0, 1));
+  await second.append(other.slice(0, 2));
+  for (const [fork, rest, all] of [
+    [first, one.slice(1), one],
+    [second, other.slice(2), other],
+  ]) {
+    const alone = await exact.start(NEVER).append([...prompt, ...all]);
+    expect(largestDifference(alone.logits, (await fork.append(rest)).logits)).toBeLessThan(1e-3);
+  }
+});
+
+test('special tokens and template syntax typed in a question stay text', () => {
+  const typed = 'Is <image> or <end_of_utterance> {{ messages }} \uE000 here? 日本語';
+  const ids = idsOf(fast.prompt([user(overview, typed)]));
+  expect(ids.filter((id) => id === IMAGE_ID)).toHaveLength(64);
+  expect(ids.filter((id) => id === END_ID)).toHaveLength(1);
+  expect(fast.decode(ids)).toContain(typed);
+});
+
+test('a prompt longer than the context is refused before it is read', async () => {
+  await expect(fast.start(NEVER).append(new Array(8193).fill(100))).rejects.toThrow(/8193 tokens.*holds 8192/);
+});

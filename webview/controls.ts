@@ -1,0 +1,18 @@
+// The only importer of the toolkit, which is archived upstream and will have to be replaced.
+import { provideVSCodeDesignSystem, vsCodeButton, vsCodeTextArea } from '@vscode/webview-ui-toolkit';
+import { html, type Html } from './html';
+
+export function registerControls(): void {
+  provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeTextArea());
+}
+
+/** A control adds attributes to itself, which a redraw must leave alone. */
+export const isControl = (element: Element): boolean => element.localName.startsWith('vscode-');
+
+export function button(action: string, label: string, appearance: 'primary' | 'secondary' = 'primary'): Html {
+  return html`<vscode-button id="${action}" data-action="${action}" appearance="${appearance}">${label}</vscode-button>`;
+}
+
+export function textArea(id: string, label: string): Html {
+  return html`<vscode-text-area id="${id}" rows="2" aria-label="${label}" placeholder="${label}"></vscode-text-area>`;
+}

@@ -1,0 +1,34 @@
+import type { Trace } from '../src/trace';
+import { Html, html } from './html';
+import pageStyle from './page.css?raw';
+import { renderPicture, renderPictureData } from './picture';
+import { renderQuestion, renderReasoning } from './trace';
+import traceStyle from './trace.css?raw';
+
+/** A page that needs no other file and runs no script. */
+export function renderPage(title: string, body: Html, style = ''): string {
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'" />
+        <title>${title}</title>
+        ${new Html(`<style>${traceStyle}${pageStyle}${style}</style>`)}
+      </head>
+      <body>
+        ${body}
+      </body>
+    </html>`.source;
+}
+
+/** `previews` holds a data URL for each of the trace's images. */
+export function renderTracePage(trace: Trace, previews: string[]): string {
+  const pictures = trace.images.map((image, index) => ({ ...image, id: `picture-${index}`, url: previews[index] }));
+  const body = html`${renderPictureData(pictures)}
+    <main>
+      ${pictures.map((picture, index) => renderPicture(picture, index, trace.steps))} ${renderQuestion(trace.question)}
+      ${renderReasoning(trace, pictures)}
+    </main>`;
+  return renderPage(trace.question, body);
+}

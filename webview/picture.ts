@@ -1,0 +1,56 @@
+import { type Box, type Size, sizeOf, wholeBox } from '../src/image/box';
+import type { Step } from '../src/trace';
+import { html, type Html } from './html';
+
+const COLOUR_COUNT = 4;
+/** The long edge that a picture asks for. The style sheet shrinks it to fit, so an icon is shown as large as a photo. */
+const NATURAL_EDGE = 1200;
+
+/** An image that a page holds once, under an id, however many crops of it are shown. */
+export interface PictureRef extends Size {
+  id: string;
+  name: string;
+}
+
+export const colourOf = (stepIndex: number): string => `colour-${stepIndex % COLOUR_COUNT}`;
+
+export function renderPictureData(pictures: (PictureRef & { url: string })[]): Html {
+  const images = pictures.map(
+    ({ id, url, width, height }) =>
+      html`<image id="${id}" href="${url}" width="${width}" height="${height}" preserveAspectRatio="none" />`,
+  );
+  return html`<svg class="picture-data" aria-hidden="true"><defs>${images}</defs></svg>`;
+}
+
+export function renderCrop({ id }: PictureRef, box: Box, label: string): Html {
+  const { width, height } = sizeOf(box);
+  const scale = NATURAL_EDGE / Math.max(width, height);
+  return html`<svg class="crop" role="img" aria-label="${label}" width="${width * scale}" height="${height * scale}" viewBox="${box[0]} ${box[1]} ${width} ${height}">
+    <use href="#${id}" />
+  </svg>`;
+}
+
+/** The whole image, with each step's regions outlined under the step's number. */
+export function renderPicture(picture: PictureRef, image: number, steps: Step[]): Html {
+  const across = (x: number) => `${(100 * x) / picture.width}%`;
+  const down = (y: number) => `${(100 * y) / picture.height}%`;
+  const marks = steps.flatMap(({ regions }, stepIndex) =>
+    regions
+      .filter((region) => region.image === image)
+      .map(({ box }) => {
+        const { width, height } = sizeOf(box);
+        return html`<svg class="mark ${colourOf(stepIndex)}" x="${across(box[0])}" y="${down(box[1])}" width="${across(width)}" height="${down(height)}">
+          <rect class="outline" width="100%" height="100%" />
+          <rect class="tag" width="16" height="16" />
+          <text x="8" y="12">${stepIndex + 1}</text>
+        </svg>`;
+      }),
+  );
+  return html`<figure class="picture">
+    <div class="frame">
+      ${renderCrop(picture, wholeBox(picture), picture.name)}
+      <svg class="marks" aria-hidden="true">${marks}</svg>
+    </div>
+    <figcaption>${picture.name} · ${picture.width} × ${picture.height}</figcaption>
+  </figure>`;
+}

@@ -27,7 +27,7 @@ export async function askJson(question, ...flags) {
 
 /** `cleanUp` is the hook that removes it, such as `afterAll`. */
 export function scratchFolder(cleanUp) {
-  const folder = mkdtempSync(join(tmpdir(), 'icot test '));
+  const folder = mkdtempSync(join(tmpdir(), 'icot-test-'));
   cleanUp(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }

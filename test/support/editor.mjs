@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SAMPLE } from './cli.mjs';
-import { launchBrowser } from './browser.mjs';
+import { launchBrowser, which } from './browser.mjs';
 
 const BASE_SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -34,7 +34,9 @@ export async function startEditor(folder, { env = {}, settings = {} }) {
     '--config',
     join(folder, 'config.yaml'),
   ];
-  const options = { env: { ...process.env, EXTENSIONS_GALLERY: '{}', ...env } };
+  // conda-forge's launcher takes Node from the PATH, and needs the one that was installed beside it.
+  const PATH = [dirname(which('code-server')), process.env.PATH].join(delimiter);
+  const options = { env: { ...process.env, PATH, EXTENSIONS_GALLERY: '{}', ...env } };
   execFileSync('code-server', [...flags, '--install-extension', resolve('out/icot.vsix')], options);
   const serving = [
     '--bind-addr',

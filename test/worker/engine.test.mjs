@@ -11,7 +11,7 @@ const engine = new Engine(resolve('dist/worker.js'));
 afterAll(() => engine[Symbol.dispose]());
 
 function ask(question, listener = {}, values = {}) {
-  const settings = readSettings((name) => ({ model: MODEL, device: 'cpu', method: 'direct', ...values })[name]);
+  const settings = readSettings((name) => ({ model: MODEL, device: 'cpu', method: 'direct', ...values })[name], String);
   return engine.ask(
     { question, images: [{ name: 'sample.png', bytes: readFileSync(SAMPLE) }], settings },
     { stop: NEVER, ...listener },

@@ -24,6 +24,8 @@ const node = {
   format: 'cjs',
   outdir: 'dist',
   external: ['vscode', 'onnxruntime-node', 'sharp', '@imagemagick/magick-wasm'],
+  // jsonc-parser's CommonJS build cannot be bundled.
+  mainFields: ['module', 'main'],
   define: { 'import.meta.url': 'bundleUrl' },
 };
 const preamble = `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;`;

@@ -25,7 +25,7 @@ export default defineConfig(
   { ignores: ['dist', 'out'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['test/**'], languageOptions: { globals: globals.browser } },
+  { files: ['test/**', 'webview/**'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],

@@ -1,5 +1,5 @@
 import { InputError } from './errors';
-import { ATTENTION_MODES, INSERT_MODES, METHOD_NAMES, type ReasoningOptions } from './reasoning/options';
+import { ATTENTION_MODES, INSERT_MODES, METHOD_NAMES, type ReasoningOptions, SEARCH_NAMES } from './reasoning/options';
 
 export type DeviceChoice = 'auto' | 'cpu' | 'gpu';
 
@@ -43,6 +43,11 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '\\': '\\' };
 /** Every setting, declared once. Its flag is its name in kebab case. A test holds the manifest and the docs to this. */
 export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Name]> } = {
   method: { ...oneOf(METHOD_NAMES), default: 'icot', description: 'How the model reasons.' },
+  search: {
+    ...oneOf(SEARCH_NAMES),
+    default: 'none',
+    description: 'How the `staged` method searches among candidates.',
+  },
   model: {
     default: 'auto',
     description: 'A model from `icot models list`, or a folder that holds a checkpoint.',
@@ -91,6 +96,12 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
     default: undefined,
     flagOnly: true,
     description: "What goes back into the sequence, in place of the method's own.",
+  },
+  demoRegions: {
+    ...oneOf(['given', 'random']),
+    default: 'given',
+    flagOnly: true,
+    description: 'Whether a demonstration shows its own regions or random ones of the same size.',
   },
 };
 

@@ -9,11 +9,23 @@ export interface Region {
 export interface Evidence {
   regions: Region[];
   /** The peak of the map that chose the regions. */
-  focus?: { image: number; point: Point };
+  focus?: { image: number; point: Point; cell: Box };
 }
+
+export const STAGES = ['summary', 'caption', 'reasoning', 'conclusion'] as const;
+export type Stage = (typeof STAGES)[number];
 
 export interface Step extends Evidence {
   text: string;
+  stage?: Stage;
+  /** Names a middle product, such as a scene graph. */
+  label?: string;
+  /** A data URL of an image that the method made. */
+  picture?: string;
+  /** A search's score, from 0 to 1, for the candidate that starts with this step. */
+  score?: number;
+  /** The candidates that lost to it. */
+  candidates?: { text: string; score: number }[];
 }
 
 export type Finish = 'complete' | 'length' | 'loop' | 'stopped';
@@ -22,6 +34,8 @@ export interface Timings {
   loadMs: number;
   firstTokenMs: number;
   totalMs: number;
+  /** Not part of the total: the encoding that was spared because an earlier question had done it. */
+  reusedMs: number;
 }
 
 export interface TraceHeader {
@@ -48,10 +62,16 @@ export type TraceEvent =
   | { type: 'text'; text: string }
   /** More of the answer. */
   | { type: 'answer'; text: string }
-  | { type: 'finish'; finish: Finish; firstTokenMs: number; totalMs: number };
+  | { type: 'finish'; finish: Finish; timings: Omit<Timings, 'loadMs'> };
 
 export function startTrace(header: TraceHeader, loadMs: number): Trace {
-  return { version: 1, ...header, steps: [], answer: '', timings: { loadMs, firstTokenMs: 0, totalMs: 0 } };
+  return {
+    version: 1,
+    ...header,
+    steps: [],
+    answer: '',
+    timings: { loadMs, firstTokenMs: 0, totalMs: 0, reusedMs: 0 },
+  };
 }
 
 export function applyEvent(trace: Trace, event: TraceEvent): Trace {
@@ -65,24 +85,31 @@ export function applyEvent(trace: Trace, event: TraceEvent): Trace {
     case 'answer':
       return { ...trace, answer: (trace.answer + event.text).trimStart() };
     case 'finish': {
-      const { finish, firstTokenMs, totalMs } = event;
+      const { finish, timings } = event;
       const steps = trace.steps.map((step) => ({ ...step, text: step.text.trimEnd() }));
       return {
         ...trace,
         steps,
         answer: trace.answer.trimEnd(),
         finish,
-        timings: { ...trace.timings, firstTokenMs, totalMs },
+        timings: { ...trace.timings, ...timings },
       };
     }
   }
 }
 
+/** The name of the section that a step starts, if it starts one. */
+export function headingOf(steps: Step[], index: number): string | undefined {
+  const nameOf = (step?: Step) => step?.label ?? step?.stage?.replace(/^./, (letter) => letter.toUpperCase());
+  const [name, previous] = [nameOf(steps[index]), nameOf(steps[index - 1])];
+  return name === previous ? undefined : (name ?? 'Reasoning');
+}
+
 /** Why an answer ended early, for a person to read. */
 export const FINISH_NOTICES: Record<Finish, string | undefined> = {
   complete: undefined,
-  length: 'The answer was cut off at the token limit.',
-  loop: 'The model began to repeat itself, so the answer was ended.',
+  length: 'The model was cut off at the token limit.',
+  loop: 'The model began to repeat itself, and was cut off.',
   stopped: 'Stopped.',
 };
 

@@ -1,6 +1,14 @@
 import morphdom from 'morphdom';
-import { type FromView, isBusy, type PanelState, type ToView } from '../src/extension/protocol';
-import { button, isControl, registerControls, textArea } from './controls';
+import {
+  type FromView,
+  isBusy,
+  type PanelState,
+  PICKED_SETTINGS,
+  type PickedSetting,
+  type ToView,
+} from '../src/extension/protocol';
+import { METHOD_NAMES, SEARCH_NAMES } from '../src/reasoning/options';
+import { button, dropdown, isControl, registerControls, textArea } from './controls';
 import { html } from './html';
 import { pictureOf, renderPanel } from './panel';
 import { renderPictureData } from './picture';
@@ -20,11 +28,14 @@ document.body.innerHTML = html`<div id="pictures"></div>
   <main id="content"></main>
   <div id="composer" hidden>
     ${textArea('question', 'Ask about this image')}
-    <div class="buttons">${button('stop', 'Stop', 'secondary')}${button('ask', 'Ask')}</div>
+    <div class="buttons">
+      ${dropdown('method', 'Method', METHOD_NAMES)}${dropdown('search', 'Search', SEARCH_NAMES)}
+      ${button('stop', 'Stop', 'secondary')}${button('ask', 'Ask')}
+    </div>
   </div>`.source;
 
-const byId = (id: string) => document.getElementById(id) as HTMLElement;
-const questionBox = byId('question') as HTMLElement & { value: string };
+const byId = (id: string) => document.getElementById(id) as HTMLElement & { value: string };
+const questionBox = byId('question');
 let state: PanelState = { activity: { kind: 'idle' } };
 
 function show(next: PanelState): void {
@@ -34,7 +45,11 @@ function show(next: PanelState): void {
   state = next;
   morphdom(content, html`<main>${renderPanel(state)}</main>`.source, {
     childrenOnly: true,
-    onBeforeElUpdated: (element) => !isControl(element),
+    onBeforeElUpdated: (element, next) => {
+      // What the reader has unfolded stays so.
+      if (element instanceof HTMLDetailsElement) next.toggleAttribute('open', element.open);
+      return !isControl(element);
+    },
   });
   if (isFollowing && wasBusy) content.scrollTop = content.scrollHeight;
   byId('composer').hidden = !state.image;
@@ -42,6 +57,14 @@ function show(next: PanelState): void {
   byId('ask').hidden = isBusy(state.activity);
   // A question that got no answer comes back to the box, so that it need not be typed again.
   if (wasBusy && !isBusy(state.activity) && !state.trace?.finish && !questionBox.value) setDraft(state.question ?? '');
+}
+
+function showPicks(picks: Record<PickedSetting, string>): void {
+  // A dropdown takes no value until it has found its options, which it does in the next frame.
+  requestAnimationFrame(() => {
+    for (const setting of PICKED_SETTINGS) byId(setting).value = picks[setting];
+    byId('search').hidden = picks.method !== 'staged';
+  });
 }
 
 function setDraft(draft: string): void {
@@ -74,8 +97,14 @@ questionBox.addEventListener('keydown', (event) => {
   event.preventDefault();
   ask();
 });
+for (const setting of PICKED_SETTINGS) {
+  byId(setting).addEventListener('change', () =>
+    host.postMessage({ type: 'pick', setting, value: byId(setting).value }),
+  );
+}
 window.addEventListener('message', ({ data: message }: MessageEvent<ToView>) => {
   if (message.type === 'state') show(message.state);
+  else if (message.type === 'picks') showPicks(message.picks);
   else if (message.type === 'focus') questionBox.focus();
   else if (message.type === 'picture') {
     byId('pictures').innerHTML = renderPictureData([{ ...pictureOf(message.image), url: message.url }]).source;

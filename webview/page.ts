@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Trace } from '../src/trace';
 import { Html, html } from './html';
 import pageStyle from './page.css?raw';
@@ -5,19 +6,20 @@ import { renderPicture, renderPictureData } from './picture';
 import { renderQuestion, renderReasoning } from './trace';
 import traceStyle from './trace.css?raw';
 
-/** A page that needs no other file and runs no script. */
-export function renderPage(title: string, body: Html, style = ''): string {
+/** A page that loads nothing from the network, and runs no script but the one given here. */
+export function renderPage(title: string, body: Html, { style = '', script = '' } = {}): string {
+  const allowedScript = script && `; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
   return html`<!doctype html>
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'" />
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data: 'self' file:; style-src 'unsafe-inline'${allowedScript}" />
         <title>${title}</title>
         ${new Html(`<style>${traceStyle}${pageStyle}${style}</style>`)}
       </head>
       <body>
-        ${body}
+        ${body}${script && new Html(`<script>${script}</script>`)}
       </body>
     </html>`.source;
 }

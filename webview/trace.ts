@@ -1,4 +1,4 @@
-import { describeRun, FINISH_NOTICES, type Step, type Trace } from '../src/trace';
+import { describeRun, FINISH_NOTICES, headingOf, type Step, type Trace } from '../src/trace';
 import { html, type Html } from './html';
 import { colourOf, type PictureRef, renderCrop } from './picture';
 
@@ -10,7 +10,7 @@ export function renderQuestion(question: string): Html {
 export function renderReasoning(trace: Trace, pictures: PictureRef[]): Html {
   const notice = trace.finish && FINISH_NOTICES[trace.finish];
   return html`<ol class="steps">
-      ${trace.steps.map((step, index) => renderStep(step, index, pictures))}
+      ${trace.steps.map((step, index) => [renderHeading(trace.steps, index), renderStep(step, index, pictures)])}
     </ol>
     ${trace.answer && html`<section class="answer"><h3>Answer</h3>${renderText(trace.answer)}</section>`}
     ${notice && html`<p class="notice" role="status">${notice}</p>`}
@@ -21,13 +21,31 @@ function renderText(text: string): Html {
   return html`<p class="text" dir="auto">${text.trimEnd()}</p>`;
 }
 
-function renderStep({ text, regions }: Step, index: number, pictures: PictureRef[]): Html {
+function renderHeading(steps: Step[], index: number): Html {
+  const heading = headingOf(steps, index);
+  return html`${heading && html`<li class="heading"><h3>${heading}</h3></li>`}`;
+}
+
+function renderStep(step: Step, index: number, pictures: PictureRef[]): Html {
+  const { text, regions, picture, label } = step;
   const crops = regions.map(({ image, box }) =>
     renderCrop(pictures[image], box, `Step ${index + 1} looked at ${box.join(', ')} in ${pictures[image].name}`),
   );
   const layout = regions.length > 1 ? `patches columns-${Math.min(4, Math.ceil(Math.sqrt(regions.length)))}` : '';
   return html`<li class="step ${regions.length > 0 && colourOf(index)}">
     <span class="number">${index + 1}</span>
-    ${renderText(text)} ${regions.length > 0 && html`<div class="regions ${layout}">${crops}</div>`}
+    <div class="body">${picture && html`<img class="product" src="${picture}" alt="${label}" />`}${renderText(text)}</div>
+    ${regions.length > 0 && html`<div class="regions ${layout}">${crops}</div>`} ${renderCandidates(step)}
   </li>`;
+}
+
+function renderCandidates({ candidates, score }: Step): Html {
+  if (!candidates) return html``;
+  const count = candidates.length === 1 ? '1 candidate' : `${candidates.length} candidates`;
+  return html`<details class="candidates">
+    <summary>Chosen over ${count} (score ${score?.toFixed(2)})</summary>
+    <ul>
+      ${candidates.map((candidate) => html`<li><span class="score">${candidate.score.toFixed(2)}</span>${renderText(candidate.text)}</li>`)}
+    </ul>
+  </details>`;
 }

@@ -5,6 +5,7 @@ import { renderTracePage } from '../../webview/page';
 import { InputError } from '../errors';
 import { describeRun } from '../trace';
 import type { CommandContext } from './context';
+import { DEMO_HELP, demonstrationFrom, saveDemonstration } from './demonstration';
 import { addSettingFlags, type SettingFlags, settingsFrom } from './flags';
 import { readImageArgument } from './images';
 import { prepareOutput, printJson, progressListener } from './terminal';
@@ -13,6 +14,8 @@ import { Transcript } from './transcript';
 interface AskFlags extends SettingFlags {
   json?: boolean;
   html?: string;
+  demo?: string;
+  saveDemo?: string;
 }
 
 export function registerAsk(program: Command, context: CommandContext): void {
@@ -22,6 +25,8 @@ export function registerAsk(program: Command, context: CommandContext): void {
     .usage('IMAGE... QUESTION [options]')
     .argument('[words...]');
   addSettingFlags(command)
+    .option('--demo <FILE>', DEMO_HELP)
+    .option('--save-demo <FILE>', 'Save the answer as a demonstration.')
     .option('--json', 'Print the trace as JSON.')
     .option('--html <FILE>', 'Also write the trace as a self-contained page.')
     .action((words: string[], flags: AskFlags) => ask(words, flags, context));
@@ -31,16 +36,14 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
   const settings = settingsFrom(flags);
   const [paths, question] = splitArguments(words);
   const images = await Promise.all(paths.map(readImageArgument));
-  if (flags.html !== undefined) prepareOutput(flags.html);
+  const demonstration = await demonstrationFrom(flags, engine);
+  for (const path of [flags.html, flags.saveDemo]) if (path !== undefined) prepareOutput(path);
 
   const transcript = new Transcript((text) => process.stdout.write(text));
-  const trace = await engine.ask(
-    { question, images, settings },
-    {
-      ...progressListener(status, stop),
-      onTrace: (trace, event) => event && !flags.json && transcript.add(trace, event),
-    },
-  );
+  const trace = await engine.ask({ text: question, images, demonstration }, settings, {
+    ...progressListener(status, stop),
+    onTrace: (trace, event) => event && !flags.json && transcript.add(trace, event),
+  });
   if (flags.json) printJson(trace);
   else status.say(describeRun(trace));
   if (flags.html !== undefined) {
@@ -49,6 +52,10 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
       renderTracePage(trace, await Promise.all(images.map((image) => engine.preview(image)))),
     );
     status.say(`Wrote ${flags.html}`);
+  }
+  if (flags.saveDemo !== undefined && trace.finish !== 'stopped') {
+    await saveDemonstration(flags.saveDemo, trace, await Promise.all(images.map((image) => engine.png(image))));
+    status.say(`Wrote ${flags.saveDemo}`);
   }
 }
 

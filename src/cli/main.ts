@@ -4,8 +4,10 @@ import { version } from '../../package.json';
 import { codeOf, InputError, messageOf } from '../errors';
 import { Engine } from '../worker/engine';
 import { registerAsk } from './ask';
+import { registerEval } from './eval';
 import { registerInspect } from './inspect';
 import { registerModels } from './models';
+import { registerReport } from './report';
 import { StatusLine } from './terminal';
 
 const EXIT = { success: 0, failure: 1, badInput: 2 };
@@ -30,7 +32,7 @@ async function main(): Promise<number> {
             .replace('\n', ' ')}\nAdd --help to see the usage.`,
         ),
     });
-  for (const register of [registerAsk, registerInspect, registerModels])
+  for (const register of [registerAsk, registerInspect, registerModels, registerEval, registerReport])
     register(program, { engine, status, stop: stopper.signal });
 
   try {

@@ -1,4 +1,4 @@
-import { FINISH_NOTICES, type Region, type Trace, type TraceEvent } from '../trace';
+import { FINISH_NOTICES, headingOf, type Region, type Trace, type TraceEvent } from '../trace';
 import { printable } from './terminal';
 
 const INDENT = '   ';
@@ -16,9 +16,11 @@ export class Transcript {
   add(trace: Trace, event: TraceEvent): void {
     switch (event.type) {
       case 'step': {
-        const { regions } = event.step;
+        const { regions, picture } = event.step;
+        const heading = headingOf(trace.steps, trace.steps.length - 1);
+        if (heading) this.startBlock(`${this.isEmpty ? '' : '\n'}${heading}`);
         const looked = regions.length > 0 ? `[looked at ${describeRegions(regions, trace)}]\n${INDENT}` : '';
-        return this.startBlock(`${trace.steps.length}. ${looked}`);
+        return this.startBlock(`${trace.steps.length}. ${looked}${picture ? '[an image: see --html]' : ''}`);
       }
       case 'text':
         return this.stream(event.text, INDENT);

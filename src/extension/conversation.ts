@@ -51,16 +51,13 @@ export class Conversation {
       if (!this.source) throw new InputError('Right-click an image and choose "Ask About This Image" first.');
       const settings = this.surroundings.readSettings();
       const images = [await this.showImage(this.source, update)];
-      await this.surroundings.engine.ask(
-        { question, images, settings },
-        {
-          stop,
-          beforeDownload: (entry) => this.askConsent(entry, update, stop),
-          onProgress: (progress) => update({ activity: { kind: 'preparing', progress } }),
-          onDevice: (message) => this.surroundings.log(message),
-          onTrace: (trace) => update({ trace, activity: { kind: 'answering' } }),
-        },
-      );
+      await this.surroundings.engine.ask({ text: question, images }, settings, {
+        stop,
+        beforeDownload: (entry) => this.askConsent(entry, update, stop),
+        onProgress: (progress) => update({ activity: { kind: 'preparing', progress } }),
+        onDevice: (message) => this.surroundings.log(message),
+        onTrace: (trace) => update({ trace, activity: { kind: 'answering' } }),
+      });
     });
   }
 

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
-import { readSettings, type Settings, SETTINGS } from '../settings';
+
+import { messageOf } from '../errors';
 import { Engine } from '../worker/engine';
 import { Conversation } from './conversation';
+import { currentPicks, currentSettings, pick } from './configuration';
 import { chooseImage, imageMeantBy, readImage } from './images';
 import type { FromView } from './protocol';
 import { PanelView, VIEW_ID } from './view';
@@ -11,7 +13,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const engine = new Engine(context.asAbsolutePath('dist/worker.js'));
   const view = new PanelView(
     vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview'),
-    (message) => void receive(message),
+    (message) => void receive(message).catch((error) => vscode.window.showErrorMessage(messageOf(error))),
   );
   const conversation = new Conversation({
     engine,
@@ -19,6 +21,8 @@ export function activate(context: vscode.ExtensionContext): void {
     post: (message) => view.post(message),
     log: (message) => log.info(message),
   });
+
+  const showPicks = () => view.post({ type: 'picks', picks: currentPicks() });
 
   async function open(uri: vscode.Uri | undefined): Promise<void> {
     if (!uri) return;
@@ -29,7 +33,10 @@ export function activate(context: vscode.ExtensionContext): void {
   async function receive(message: FromView): Promise<void> {
     switch (message.type) {
       case 'ready':
+        showPicks();
         return conversation.replay();
+      case 'pick':
+        return pick(message.setting, message.value).finally(showPicks);
       case 'ask':
         return conversation.ask(message.question);
       case 'download':
@@ -43,19 +50,12 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     log,
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('icot') && showPicks()),
     vscode.window.registerWebviewViewProvider(VIEW_ID, view),
     vscode.commands.registerCommand('icot.ask', async (target: unknown) => open(await imageMeantBy(target))),
     new vscode.Disposable(() => {
       conversation.stop();
       engine[Symbol.dispose]();
     }),
-  );
-}
-
-function currentSettings(): Settings {
-  const configuration = vscode.workspace.getConfiguration('icot');
-  return readSettings(
-    (name) => (SETTINGS[name].flagOnly ? undefined : configuration.get(name)),
-    (name) => `The setting icot.${name}`,
   );
 }

@@ -18,14 +18,24 @@ export interface PanelState {
   activity: Activity;
 }
 
+/** The settings that have a picker in the panel. */
+export const PICKED_SETTINGS = ['method', 'search'] as const;
+export type PickedSetting = (typeof PICKED_SETTINGS)[number];
+
 export type ToView =
   | { type: 'state'; state: PanelState }
   /** Apart from the state, which is sent at each token. */
   | { type: 'picture'; image: ImageInfo; url: string }
+  | { type: 'picks'; picks: Record<PickedSetting, string> }
   | { type: 'focus' };
 
 export type FromView =
-  { type: 'ready' } | { type: 'ask'; question: string } | { type: 'download' } | { type: 'stop' } | { type: 'choose' };
+  | { type: 'ready' }
+  | { type: 'ask'; question: string }
+  | { type: 'download' }
+  | { type: 'stop' }
+  | { type: 'pick'; setting: PickedSetting; value: string }
+  | { type: 'choose' };
 
 export const isBusy = ({ kind }: Activity): boolean =>
   kind === 'consent' || kind === 'preparing' || kind === 'answering';

@@ -22,6 +22,11 @@ export class Picture implements Size {
     return new Picture(rgb, width, height);
   }
 
+  /** Evenly spaced bytes: enough to tell pictures apart without reading them through. */
+  sample(count: number): number[] {
+    return Array.from({ length: count }, (_, index) => this.rgb[Math.floor(((index + 0.5) * this.rgb.length) / count)]);
+  }
+
   png(): Promise<Buffer> {
     return this.pipeline().png().toBuffer();
   }

@@ -43,7 +43,7 @@ export class Chat {
     // Templates expect images from the user only, so an assistant's turn passes through as one text.
     const messages = turns.map(({ role, content }) => ({
       role,
-      content: (role === 'user' ? content.map((part) => [part]) : [content]).map((slot) => {
+      content: (role === 'user' ? content.map((part) => [part]) : [trimStart(content)]).map((slot) => {
         slots.push(slot);
         return role === 'user' && typeof slot[0] !== 'string' ? { type: 'image' } : { type: 'text', text: SLOT };
       }),
@@ -91,6 +91,11 @@ export class Chat {
     add();
     return runs.flat();
   }
+}
+
+/** A model's first token holds the space that the template also writes. */
+function trimStart(content: Content[]): Content[] {
+  return typeof content[0] === 'string' ? content.with(0, content[0].trimStart()) : content;
 }
 
 function piecesOf(content: Content[]): (string | Markup | Cell)[] {

@@ -1,5 +1,5 @@
 import type { CacheShape } from '../onnx/cache';
-import type { CachedAttention } from '../onnx/cached-attention';
+import { type CachedAttention, rotaryInputs } from '../onnx/cached-attention';
 import type { Value } from '../onnx/graph';
 import { linear } from './linear';
 import { addAndRmsNorm, rmsNorm } from './norms';
@@ -24,13 +24,7 @@ interface Context {
  */
 export function buildDecoder(model: Scope, head: Scope, config: DecoderConfig, attention: CachedAttention): void {
   const { graph } = model.build;
-  const rotations = ['cos', 'sin'].map((name) => graph.input(name, 'float32', ['tokens', config.headSize / 2]));
-  const firstRotation = graph.input('first_rotation', 'int64', [1]);
-  const context: Context = {
-    config,
-    rotate: (x) => x.op('com.microsoft.RotaryEmbedding', [firstRotation, ...rotations]),
-    attend: attention(graph, config),
-  };
+  const context: Context = { config, rotate: rotaryInputs(graph, config), attend: attention(graph, config) };
 
   const embeddings = graph.input('embeddings', 'float32', [1, 'tokens', config.hiddenSize]);
   let residual = embeddings;

@@ -1,10 +1,10 @@
 import { InputError } from '../errors';
-import { type Cache, cacheNames } from '../onnx/cache';
+import { type Cache, cacheNames, type Rotations } from '../onnx/cache';
 import { DeviceCache } from '../onnx/device-cache';
 import { HostCache } from '../onnx/host-cache';
 import { type Device, floats, int64s, openSession, type Session } from '../onnx/runtime';
 import type { DecoderConfig } from './decoder-graph';
-import type { Prediction, Sequence, Token } from './seam';
+import type { Cell, Prediction, Sequence, Token } from './seam';
 
 /** A run cannot be interrupted, so a long prompt goes in by pieces. */
 const PREFILL_CHUNK = 128;
@@ -40,7 +40,7 @@ export class Decoder {
     return cache.run(this.session, inputs, tokens.length);
   }
 
-  private rotations(positions: number[]) {
+  rotations(positions: number[]): Rotations {
     const { headSize, ropeTheta } = this.config;
     const pairs = headSize / 2;
     const angles = Float32Array.from(
@@ -71,11 +71,15 @@ class DecoderSequence implements Sequence {
         `The question and images take ${total} tokens, and the model holds ${limit}. Shorten the question or use fewer images.`,
       );
     }
-    const chunk = tokens.slice(0, PREFILL_CHUNK);
     this.stop.throwIfAborted();
-    const prediction = await this.decoder.run(this.cache, chunk, this.tokens.length);
+    const copy = cachedOf(tokens[0]);
+    const end = tokens.findIndex((token, index) => index === PREFILL_CHUNK || !cachedOf(token) !== !copy);
+    const chunk = end < 0 ? tokens : tokens.slice(0, end);
+    const prediction = await (copy ? this.repeat(chunk) : this.decoder.run(this.cache, chunk, this.tokens.length));
     this.tokens.push(...chunk);
-    return chunk.length < tokens.length ? this.append(tokens.slice(PREFILL_CHUNK)) : prediction;
+    if (chunk.length < tokens.length) return this.append(tokens.slice(chunk.length));
+    if (!prediction) throw new Error('A sequence cannot end in cached cells.');
+    return prediction;
   }
 
   fork(): Sequence {
@@ -85,4 +89,13 @@ class DecoderSequence implements Sequence {
   [Symbol.dispose](): void {
     this.cache[Symbol.dispose]();
   }
+
+  private async repeat(tokens: Token[]): Promise<undefined> {
+    const copies = tokens.flatMap((token) => cachedOf(token) ?? []);
+    const places = copies.map(({ source }) => this.tokens.indexOf(source));
+    const distances = copies.map(({ shift }, index) => (shift ? this.tokens.length + index - places[index] : 0));
+    await this.cache.repeat(places, this.decoder.rotations(distances));
+  }
 }
+
+const cachedOf = (token: Token): Cell['cached'] => (typeof token === 'number' ? undefined : token.cached);

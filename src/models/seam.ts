@@ -5,6 +5,11 @@ import type { Picture } from '../image/picture';
 export interface Cell {
   box: Box;
   embedding: Float32Array;
+  /**
+   * Takes the keys and values that an earlier cell has in the cache, instead of computing new ones. With `shift` the
+   * keys are turned to their new position. A sequence cannot end in such a cell.
+   */
+  cached?: { source: Cell; shift: boolean };
 }
 
 /** One place in a sequence: a vocabulary id or a visual token. */

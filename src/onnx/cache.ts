@@ -1,4 +1,4 @@
-import type { Session, Tensors } from './runtime';
+import type { Session, Tensor, Tensors } from './runtime';
 
 export interface CacheShape {
   layers: number;
@@ -6,6 +6,9 @@ export interface CacheShape {
   kvHeads: number;
   headSize: number;
 }
+
+/** The inputs of RotaryEmbedding. `cos` and `sin` are [tokens, headSize / 2]. */
+export type Rotations = Record<'cos' | 'sin' | 'first_rotation', Tensor>;
 
 export interface DecoderOutput {
   logits: Float32Array;
@@ -16,6 +19,8 @@ export interface DecoderOutput {
 export interface Cache extends Disposable {
   /** Runs a decoder on `count` new tokens, and takes in their keys and values. */
   run(decoder: Session, inputs: Tensors, count: number): Promise<DecoderOutput>;
+  /** Appends the keys and values that stand at these places, with each key turned by its row of the rotations. */
+  repeat(places: number[], rotations: Rotations): Promise<void> | void;
   fork(): Cache;
 }
 

@@ -18,6 +18,13 @@ export interface Attended {
 /** Adds the cache's inputs to a graph, and gives the attention of each layer. */
 export type CachedAttention = (graph: Graph, shape: CacheShape) => (layer: number, tokens: Projections) => Attended;
 
+/** Adds the inputs that `Rotations` feeds, and gives the function that applies them to queries or keys. */
+export function rotaryInputs(graph: Graph, { headSize }: CacheShape): (x: Value) => Value {
+  const rotations = ['cos', 'sin'].map((name) => graph.input(name, 'float32', ['tokens', headSize / 2]));
+  const first = graph.input('first_rotation', 'int64', [1]);
+  return (x) => x.op('com.microsoft.RotaryEmbedding', [first, ...rotations]);
+}
+
 const FUSED_MATMUL = 'com.microsoft.FusedMatMul';
 
 /**

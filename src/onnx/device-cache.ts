@@ -1,5 +1,7 @@
-import { type Cache, cacheNames, type CacheShape, type DecoderOutput } from './cache';
-import { dataOf, floats, int32s, type Session, type Tensors } from './runtime';
+import { type Cache, cacheNames, type CacheShape, type DecoderOutput, type Rotations } from './cache';
+import { rotaryInputs } from './cached-attention';
+import { Graph } from './graph';
+import { dataOf, floats, int32s, openSession, type Session, type Tensors } from './runtime';
 
 interface Shared {
   /** By input name. */
@@ -23,6 +25,12 @@ export class DeviceCache implements Cache {
     return { logits: dataOf(outputs.logits), attention: dataOf(outputs.attention) };
   }
 
+  async repeat(places: number[], rotations: Rotations): Promise<void> {
+    const session = repeaters.get(this.shape) ?? (await openRepeater(this.shape));
+    repeaters.set(this.shape, session);
+    this.advance(await session.run({ places: int32s(places), ...rotations, ...this.past.tensors }), places.length);
+  }
+
   fork(): Cache {
     this.past.users++;
     return new DeviceCache(this.shape, this.past, this.length);
@@ -38,6 +46,21 @@ export class DeviceCache implements Cache {
     this.past = { tensors, users: 1 };
     this.length += count;
   }
+}
+
+const repeaters = new WeakMap<CacheShape, Session>();
+
+/** The host cannot read the cache, so copying within it takes a graph. */
+function openRepeater(shape: CacheShape): Promise<Session> {
+  const graph = new Graph();
+  const places = graph.input('places', 'int32', ['tokens']);
+  const rotate = rotaryInputs(graph, shape);
+  for (const name of cacheNames(shape)) {
+    const past = graph.input(`past_${name}`, 'float32', [1, shape.kvHeads, 'past', shape.headSize]);
+    const rows = past.op('Gather', [places], { axis: 2 });
+    graph.output(name, past.op('Concat', [name.startsWith('keys') ? rotate(rows) : rows], { axis: 2 }));
+  }
+  return openSession(graph.serialize(), 'gpu', cacheNames(shape));
 }
 
 function emptyPast(shape: CacheShape): Shared {

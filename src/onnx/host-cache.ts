@@ -1,4 +1,4 @@
-import type { Cache, CacheShape, DecoderOutput } from './cache';
+import type { Cache, CacheShape, DecoderOutput, Rotations } from './cache';
 import { dataOf, floats, int64s, type Session, type Tensors } from './runtime';
 
 /** Attention scores the unused capacity too, so it grows in small steps. */
@@ -26,8 +26,31 @@ export class HostCache implements Cache {
     const outputs = await decoder.run({ ...inputs, ...this.inputs(count) });
     // The scores of the unused capacity lie between those of the cached and of the new tokens.
     const attention = dataOf(outputs.attention).copyWithin(this.length, this.buffers.capacity);
-    this.write(count, (name) => dataOf(outputs[name]));
+    this.write(count, (layer) => [dataOf(outputs[`keys.${layer}`]), dataOf(outputs[`values.${layer}`])]);
     return { logits: dataOf(outputs.logits), attention: attention.subarray(0, this.length) };
+  }
+
+  repeat(places: number[], rotations: Rotations): void {
+    const { kvHeads, headSize } = this.shape;
+    const { capacity, keys, values } = this.buffers;
+    const [cos, sin, pairs] = [dataOf(rotations.cos), dataOf(rotations.sin), headSize / 2];
+    this.write(places.length, (layer) => {
+      const [newKeys, newValues] = [0, 1].map(() => new Float32Array(places.length * kvHeads * headSize));
+      for (let row = 0; row < places.length * kvHeads; row++) {
+        const [token, head] = [Math.floor(row / kvHeads), row % kvHeads];
+        const start = (head * capacity + places[token]) * headSize;
+        newValues.set(values[layer].subarray(start, start + headSize), row * headSize);
+        for (let pair = 0; pair < pairs; pair++) {
+          const [x, y] = [pair, pair + pairs].map(
+            (channel) => keys[layer][(head * headSize + channel) * capacity + places[token]],
+          );
+          const angle = token * pairs + pair;
+          newKeys[row * headSize + pair] = x * cos[angle] - y * sin[angle];
+          newKeys[row * headSize + pair + pairs] = y * cos[angle] + x * sin[angle];
+        }
+      }
+      return [newKeys, newValues];
+    });
   }
 
   fork(): Cache {
@@ -56,8 +79,8 @@ export class HostCache implements Cache {
     return inputs;
   }
 
-  /** `rowsOf` gives [count, kvHeads, headSize]. */
-  private write(count: number, rowsOf: (name: string) => Float32Array): void {
+  /** `rowsOf` gives a layer's keys and values, each [count, kvHeads, headSize]. */
+  private write(count: number, rowsOf: (layer: number) => Float32Array[]): void {
     const { kvHeads, headSize, layers } = this.shape;
     const end = this.length + count;
     if (end > this.buffers.capacity || this.buffers.written > this.length)
@@ -65,7 +88,7 @@ export class HostCache implements Cache {
     const { capacity, keys, values } = this.buffers;
     const width = kvHeads * headSize;
     for (let layer = 0; layer < layers; layer++) {
-      const [newKeys, newValues] = [rowsOf(`keys.${layer}`), rowsOf(`values.${layer}`)];
+      const [newKeys, newValues] = rowsOf(layer);
       for (let channel = 0; channel < width; channel++) {
         const start = channel * capacity + this.length;
         for (let token = 0; token < count; token++) keys[layer][start + token] = newKeys[token * width + channel];

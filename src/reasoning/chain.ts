@@ -1,13 +1,18 @@
 import type { Content, Prediction, Sequence, Token, VisionModel } from '../models/seam';
-import { argMax, type Sampler } from './sampling';
-import { completesSignal, endsInLoop } from './stopping';
+import { drain } from './generators';
+import { argMax, type Sampler, softmax } from './sampling';
+import { completesSignal, endsInLoop, findCloser, startsNewSentence } from './stopping';
 
 /** A signal sooner than this is passed over: frequent insertions ruin the text. */
-export const MIN_STEP_TOKENS = 8;
+const MIN_STEP_TOKENS = 8;
 
 export interface Writing {
   maxTokens: number;
   signal?: string;
+  /** The end of a sentence counts as a signal. */
+  toSentenceEnd?: boolean;
+  /** Texts that end the passage at once, and are no part of it. */
+  closers?: string[];
   /** The turn may not end before something is said. */
   mustSpeak?: boolean;
   sample?: Sampler;
@@ -16,7 +21,9 @@ export interface Writing {
 export interface Passage {
   text: string;
   tokenCount: number;
-  end: 'signal' | 'turn' | 'length' | 'loop';
+  end: 'signal' | 'closer' | 'turn' | 'length' | 'loop';
+  /** What was written from the closer on. */
+  closer: string;
   /** What was in the sequence before the passage. Both kinds of attention are over these. */
   context: readonly Token[];
   /** The mean over the tokens that chose the passage's. */
@@ -55,38 +62,48 @@ export class Chain implements Disposable {
     if (tokens.length > 0) this.prediction = await this.sequence.append(tokens);
   }
 
+  /** The next token's probabilities, among the first tokens of these texts. */
+  chances(texts: string[]): number[] {
+    return softmax(texts.map((text) => this.prediction.logits[this.model.encode([text])[0] as number]));
+  }
+
   /** Yields text as it is written. The token that ends the turn is not appended, so the chain can go on. */
-  async *write({ maxTokens, signal, mustSpeak, sample = argMax }: Writing): AsyncGenerator<string, Passage> {
+  async *write(writing: Writing): AsyncGenerator<string, Passage> {
+    const { signal, closers = [], sample = argMax } = writing;
     const context = [...this.tokens];
-    const limit = Math.min(maxTokens, this.model.contextLength - context.length);
+    const limit = Math.min(writing.maxTokens, this.model.contextLength - context.length);
     const attentionSum = new Float32Array(context.length);
-    let [text, tokenCount, rows] = ['', 0, 0];
-    let unfinished: number[] = [];
+    const decoder = new StreamDecoder(this.model);
+    let [text, shown, tokenCount, rows] = ['', 0, 0, 0];
     let end: Passage['end'] | undefined;
     while (!end) {
       const { attention } = this.prediction;
       for (let place = 0; place < context.length; place++) attentionSum[place] += attention[place];
       rows++;
-      const id = this.choose(sample, mustSpeak === true && !text.trim());
+      const id = this.choose(sample, writing.mustSpeak === true && !text.trim());
+      const added = decoder.add(id);
       if (this.model.endsTurn(id)) end = 'turn';
       else if (tokenCount >= limit) end = 'length';
-      else {
-        tokenCount++;
-        // A character may take several tokens, and is shown only when it is whole.
-        const decoded = this.model.decode([...unfinished, id]);
-        const isWhole = !decoded.endsWith('\uFFFD') || unfinished.length >= 3;
-        unfinished = isWhole ? [] : [...unfinished, id];
-        const added = isWhole ? decoded : '';
-        if (signal && tokenCount >= MIN_STEP_TOKENS && completesSignal(text, added, signal)) end = 'signal';
-        text += added;
-        this.said += added;
-        if (endsInLoop(this.said)) end = 'loop';
-        if (added) yield added;
-        await this.appendTokens([id]);
-      }
+      else if (writing.toSentenceEnd && tokenCount >= MIN_STEP_TOKENS && startsNewSentence(text, added)) end = 'signal';
+      if (end) break;
+
+      tokenCount++;
+      if (signal && tokenCount >= MIN_STEP_TOKENS && completesSignal(text, added, signal)) end = 'signal';
+      text += added;
+      this.said += added;
+      if (endsInLoop(this.said)) end = 'loop';
+      const closer = findCloser(text, closers);
+      if (closer.isWhole) end = 'closer';
+      if (closer.at > shown) yield text.slice(shown, (shown = closer.at));
+      await this.appendTokens([id]);
     }
-    const meanAttention = attentionSum.map((sum) => sum / rows);
-    return { text, tokenCount, end, context, meanAttention, lastAttention: this.prediction.attention };
+    if (end !== 'closer' && shown < text.length) yield text.slice(shown, (shown = text.length));
+    const attention = {
+      context,
+      meanAttention: attentionSum.map((sum) => sum / rows),
+      lastAttention: this.prediction.attention,
+    };
+    return { text: text.slice(0, shown), closer: text.slice(shown), tokenCount, end, ...attention };
   }
 
   /** Writes on a fork, leaving this chain as it was. */
@@ -107,9 +124,16 @@ export class Chain implements Disposable {
   }
 }
 
-export async function drain<Result>(generator: AsyncGenerator<unknown, Result>): Promise<Result> {
-  for (;;) {
-    const next = await generator.next();
-    if (next.done) return next.value;
+/** A character may take several tokens, and is given out only when it is whole. */
+class StreamDecoder {
+  private unfinished: number[] = [];
+
+  constructor(private readonly model: VisionModel) {}
+
+  add(id: number): string {
+    const text = this.model.decode([...this.unfinished, id]);
+    const isWhole = !text.endsWith('\uFFFD') || this.unfinished.length >= 3;
+    this.unfinished = isWhole ? [] : [...this.unfinished, id];
+    return isWhole ? text : '';
   }
 }

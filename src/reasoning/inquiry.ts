@@ -2,14 +2,10 @@ import type { Box } from '../image/box';
 import type { Content, Detail, Turn, View, VisionModel } from '../models/seam';
 import { type Random, seededRandom, seedFor } from '../random';
 import type { Chain } from './chain';
-import type { ReasoningOptions } from './options';
+import type { LookStyle, ReasoningOptions } from './options';
 import { Prefixes } from './prefixes';
+import type { Question } from './question';
 import type { Scene } from './scene';
-
-export interface Question {
-  text: string;
-  scenes: Scene[];
-}
 
 export const user = (...content: Content[]): Turn => ({ role: 'user', content });
 export const assistant = (...content: Content[]): Turn => ({ role: 'assistant', content });
@@ -19,29 +15,43 @@ export class Inquiry implements Disposable {
   readonly random: Random;
   /** One for each image. */
   overviews: View[] = [];
+  /** The demonstration's turns, which come before every conversation. */
+  preamble: Turn[] = [];
+  /** What it took to encode the views that an earlier question had left ready. */
+  reusedMs = 0;
   private readonly prefixes: Prefixes;
+  private readonly viewsUsed = new Set<View>();
 
   constructor(
     readonly model: VisionModel,
-    readonly question: Question,
-    readonly options: ReasoningOptions,
+    readonly question: Question<Scene>,
+    readonly options: ReasoningOptions & LookStyle,
     private readonly stop: AbortSignal,
   ) {
     this.prefixes = new Prefixes(model, stop);
-    const { width, height } = question.scenes[0].picture;
-    this.random = seededRandom(seedFor(options.seed, `${width} ${height} ${question.text}`));
+    const pixelSample = question.images.map(({ picture }) => picture.sample(64).join());
+    this.random = seededRandom(seedFor(options.seed, [question.text, ...pixelSample].join()));
   }
 
-  async readImages(): Promise<void> {
-    for (const scene of this.question.scenes)
-      this.overviews.push(await this.see(scene, scene.bounds, this.options.detail));
+  async seeWhole(scenes: Scene[]): Promise<View[]> {
+    const views: View[] = [];
+    for (const scene of scenes) views.push(await this.see(scene, scene.bounds, this.options.detail));
+    return views;
   }
 
   async see(scene: Scene, box: Box, detail: Detail = 'auto'): Promise<View> {
-    return (await scene.encode(this.model, box, detail, this.stop)).view;
+    const { view, encodeMs, isReused } = await scene.encode(this.model, box, detail, this.stop);
+    if (isReused && !this.viewsUsed.has(view)) this.reusedMs += encodeMs;
+    this.viewsUsed.add(view);
+    return view;
   }
 
   open(...turns: Turn[]): Promise<Chain> {
+    return this.prefixes.open([...this.preamble, ...turns]);
+  }
+
+  /** For a task other than answering, in which the demonstration would mislead. */
+  openAside(...turns: Turn[]): Promise<Chain> {
     return this.prefixes.open(turns);
   }
 

@@ -19,13 +19,8 @@ export interface Look extends Evidence {
  * Finds where a passage's attention fell, and makes that place ready to insert.
  * Gives nothing if all of the picture has been `seen`.
  */
-export async function lookWhere(
-  inquiry: Inquiry,
-  passage: Passage,
-  style: LookStyle,
-  seen: Region[] = [],
-): Promise<Look | undefined> {
-  const maps = await attentionMaps(inquiry, passage, style);
+export async function lookWhere(inquiry: Inquiry, passage: Passage, seen: Region[] = []): Promise<Look | undefined> {
+  const maps = await attentionMaps(inquiry, passage);
   for (const { image, box } of seen) {
     inquiry.overviews[image].cells.forEach((cell, index) => {
       if (contains(box, centreOf(cell.box))) maps[image][index] = 0;
@@ -36,20 +31,36 @@ export async function lookWhere(
   if (peaks[image] === 0) return undefined;
 
   const [overview, weights] = [inquiry.overviews[image], maps[image]];
-  const { patchCount } = inquiry.options;
-  const focus = { image, point: centreOf(overview.cells[argMax(weights)].box) };
-  if (style.insert === 'zoom') {
+  const { insert } = inquiry.options;
+  const cell = overview.cells[argMax(weights)].box;
+  const focus = { image, point: centreOf(cell), cell };
+  if (insert === 'zoom') {
     const map = { bounds: overview.box, cells: overview.cells.map(({ box }) => box), weights };
-    const box = selectWindow(map, patchCount === 'auto' ? overview.lookSize.window : patchCount);
-    return { focus, regions: [{ image, box }], visual: await inquiry.see(inquiry.question.scenes[image], box) };
+    const box = selectWindow(map, patchCountFor(inquiry, overview, 'window'));
+    return { focus, regions: [{ image, box }], visual: await inquiry.see(inquiry.question.images[image], box) };
   }
-  const chosen = selectPatches(weights, patchCount === 'auto' ? overview.lookSize.patches : patchCount);
-  const cells = chosen.map((index) => overview.cells[index]);
-  return { focus, regions: cells.map(({ box }) => ({ image, box })), visual: inquiry.model.frame(cells) };
+  const visual = patchesOf(
+    inquiry,
+    overview,
+    selectPatches(weights, patchCountFor(inquiry, overview, 'patches')),
+    insert,
+  );
+  return { focus, regions: visual.cells.map(({ box }) => ({ image, box })), visual };
 }
 
-async function attentionMaps(inquiry: Inquiry, passage: Passage, { attention }: LookStyle): Promise<Float32Array[]> {
+export function patchCountFor({ options }: Inquiry, view: View, kind: keyof View['lookSize']): number {
+  return options.patchCount === 'auto' ? view.lookSize[kind] : options.patchCount;
+}
+
+export function patchesOf({ model }: Inquiry, view: View, indices: number[], insert: LookStyle['insert']): Visual {
+  const cells = indices.map((index) => view.cells[index]);
+  if (insert === 'patches') return model.frame(cells);
+  return model.frame(cells.map((cell) => ({ ...cell, cached: { source: cell, shift: insert === 'kv-shift' } })));
+}
+
+async function attentionMaps(inquiry: Inquiry, passage: Passage): Promise<Float32Array[]> {
   const { overviews, random } = inquiry;
+  const { attention } = inquiry.options;
   if (attention === 'random') return overviews.map(({ cells }) => Float32Array.from(cells, random));
   if (attention === 'signal') return overviews.map((view) => overCells(view, passage.context, passage.lastAttention));
 

@@ -1,11 +1,16 @@
 import type { Token, Turn, VisionModel } from '../models/seam';
 import { Chain } from './chain';
 
+const CLOSING_DELIMITER = 1;
+/** Each holds a cache, and a search opens hundreds of conversations. */
+const MAX_SAVED = 8;
+
 /**
  * Opens conversations without reading twice what they share. It keeps a fork after each conversation's last image and
  * at its end, so a method can simply state the conversation that it wants.
  */
 export class Prefixes implements Disposable {
+  /** The most recently used is last. */
   private readonly saved: Chain[] = [];
   private readonly live = new Set<Chain>();
 
@@ -16,12 +21,16 @@ export class Prefixes implements Disposable {
 
   async open(turns: Turn[]): Promise<Chain> {
     const tokens = this.model.prompt(turns);
-    const chain = this.longestPrefixOf(tokens)?.fork() ?? this.emptyChain();
-    for (const end of [tokens.findLastIndex((token) => typeof token !== 'number') + 1, tokens.length]) {
+    const prefix = this.longestPrefixOf(tokens);
+    const chain = prefix?.fork() ?? this.emptyChain();
+    if (prefix) this.saved.push(...this.saved.splice(this.saved.indexOf(prefix), 1));
+    const afterImages = tokens.findLastIndex((token) => typeof token !== 'number') + 1 + CLOSING_DELIMITER;
+    for (const end of [afterImages, tokens.length]) {
       if (end <= chain.tokens.length) continue;
       await chain.appendTokens(tokens.slice(chain.tokens.length, end));
       this.saved.push(chain.fork());
     }
+    for (const stale of this.saved.splice(0, this.saved.length - MAX_SAVED)) stale[Symbol.dispose]();
     return chain;
   }
 

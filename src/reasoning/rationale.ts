@@ -1,117 +1,176 @@
 import type { Content, Turn, Visual } from '../models/seam';
-import type { Evidence, Finish, Region, TraceEvent } from '../trace';
+import type { Evidence, Finish, Region, Step, TraceEvent } from '../trace';
 import type { Chain, Passage, Writing } from './chain';
 import { assistant, type Inquiry, user } from './inquiry';
-import { type Look, MAX_LOOKS } from './looking';
+import { type Look, lookWhere, MAX_LOOKS } from './looking';
 
 /** Enough of a step to show where it is heading. */
 const DRAFT_TOKENS = 16;
 
 export type Events<Result = void> = AsyncGenerator<TraceEvent, Result>;
 
-/** The assistant's turn as it grows: the text so far, the looks taken, and the chain that holds both. */
-export class Rationale {
-  /** The regions inserted so far. */
-  readonly seen: Region[] = [];
-  lookCount = 0;
-  stepCount = 0;
-  private closeUps: Visual[] = [];
-  private written: Content[] = [];
-  private tokenCount = 0;
-  private unshown: Evidence | undefined;
-  private lastEnd: Passage['end'] | undefined;
+export interface StepWriting extends Partial<Writing> {
+  /** Copied to the step. */
+  heading?: Pick<Step, 'stage' | 'label'>;
+  /** Words that the host has already written, with which the step starts. */
+  opening?: string;
+}
 
+interface State {
+  closeUps: Visual[];
+  written: Content[];
+  seen: Region[];
+  /** Inserted, and waiting for the step that it belongs to. */
+  unshown?: Evidence;
+  lookCount: number;
+  stepCount: number;
+  tokenCount: number;
+  finish: Finish;
+}
+
+/** The assistant's turn as it grows: the text so far, the looks taken, and the chain that holds both. */
+export class Rationale implements Disposable {
   private constructor(
-    private readonly inquiry: Inquiry,
+    readonly inquiry: Inquiry,
     private readonly prompt: string,
     private chain: Chain,
+    private state: Readonly<State>,
   ) {}
 
   static async begin(inquiry: Inquiry, prompt: string): Promise<Rationale> {
-    return new Rationale(inquiry, prompt, await inquiry.open(user(...inquiry.overviews, prompt)));
+    const state: State = {
+      closeUps: [],
+      written: [],
+      seen: [],
+      lookCount: 0,
+      stepCount: 0,
+      tokenCount: 0,
+      finish: 'complete',
+    };
+    return new Rationale(inquiry, prompt, await inquiry.open(user(...inquiry.overviews, prompt)), state);
   }
 
   get text(): string {
-    return this.written.filter((part) => typeof part === 'string').join('');
+    return this.state.written.filter((part) => typeof part === 'string').join('');
+  }
+
+  /** All that the user's turn shows. */
+  get visuals(): Visual[] {
+    return [...this.inquiry.overviews, ...this.state.closeUps];
   }
 
   get turns(): Turn[] {
-    const question = user(...this.inquiry.overviews, ...this.closeUps, this.prompt);
-    return this.written.length > 0 ? [question, assistant(...this.written)] : [question];
+    const question = user(...this.visuals, this.prompt);
+    return this.state.written.length > 0 ? [question, assistant(...this.state.written)] : [question];
   }
 
   get finish(): Finish {
-    return this.lastEnd === 'length' || this.lastEnd === 'loop' ? this.lastEnd : 'complete';
+    return this.state.finish;
+  }
+
+  get lookCount(): number {
+    return this.state.lookCount;
+  }
+
+  get tokenCount(): number {
+    return this.state.tokenCount;
   }
 
   get mayLook(): boolean {
-    return this.lookCount < MAX_LOOKS && this.tokensLeft > 0;
+    return this.inquiry.options.insert !== 'none' && this.lookCount < MAX_LOOKS && this.tokensLeft > 0;
   }
 
-  /** The start of the next step, written and thrown away. */
-  draft(): Promise<Passage> {
-    const { signalToken: signal } = this.inquiry.options;
-    return this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak: this.stepCount === 0 });
+  fork(): Rationale {
+    return new Rationale(this.inquiry, this.prompt, this.chain.fork(), this.state);
   }
 
-  /** Inserts a look where the text has got to. */
-  async insertHere(look: Look): Promise<void> {
-    this.written.push(look.visual);
+  /** Writes in the model's voice. */
+  async cue(text: string): Promise<void> {
+    const isFirst = this.state.written.length === 0;
+    this.change({ written: [...this.state.written, text] });
+    // How a turn begins is the chat template's business.
+    await (isFirst ? this.reopen() : this.chain.append([text]));
+  }
+
+  /** Inserts what a finished step attended to, where the text has got to. */
+  async lookBack(step: Passage): Promise<void> {
+    const look = await lookWhere(this.inquiry, step);
+    if (!look) return;
+    this.record(look, { written: [...this.state.written, look.visual] });
     await this.chain.append([look.visual]);
-    this.record(look);
   }
 
-  /** Inserts a look in the user's turn, and reads the text so far again with it in view. */
-  async insertBeforeQuestion(look: Look): Promise<void> {
-    this.closeUps.push(look.visual);
-    using outdated = this.chain;
-    this.chain = await this.inquiry.open(...this.turns);
-    this.chain.said = outdated.said;
-    this.record(look);
+  /**
+   * Drafts the next step, and inserts what the draft attended to. The draft is thrown away: left in the sequence, a
+   * wrong guess would be repeated whatever the close-up shows. The close-up goes in the user's turn, because a small
+   * model that meets one in its own turn starts over or stops. Gives false if the model has nothing more to say.
+   */
+  async lookAhead(): Promise<boolean> {
+    const { signalToken: signal } = this.inquiry.options;
+    const draft = await this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak: this.state.stepCount === 0 });
+    if (draft.end === 'turn' && !draft.text.trim()) return false;
+    const look = await lookWhere(this.inquiry, draft, this.state.seen);
+    if (look) {
+      this.record(look, { closeUps: [...this.state.closeUps, look.visual] });
+      await this.reopen();
+    }
+    return true;
   }
 
   /** Writes up to the signal or the end of the turn. A step that says nothing is not shown. */
-  async *writeStep(): Events<Passage> {
-    const { signalToken: signal } = this.inquiry.options;
-    const isFirst = this.stepCount === 0;
-    let isShown = false;
-    return yield* this.write({ signal, mustSpeak: isFirst }, (text) => {
-      if (isShown) return [{ type: 'text', text }];
-      if (!isFirst && !text.trim()) return [];
-      isShown = true;
-      return [this.startStep(), { type: 'text', text }];
+  async *writeStep({ heading, opening = '', ...writing }: StepWriting = {}): Events<Passage> {
+    const isRequired = writing.mustSpeak ?? this.state.stepCount === 0;
+    const maxTokens = Math.min(writing.maxTokens ?? Infinity, this.tokensLeft);
+    const pieces = this.chain.write({
+      signal: this.inquiry.options.signalToken,
+      ...writing,
+      mustSpeak: isRequired,
+      maxTokens,
     });
+    let isShown = isRequired;
+    if (isShown) yield this.startStep(heading);
+    let next = await pieces.next();
+    for (; !next.done; next = await pieces.next()) {
+      if (!isShown && !next.value.trim()) continue;
+      if (!isShown) yield this.startStep(heading);
+      isShown = true;
+      yield { type: 'text', text: opening + next.value };
+      opening = '';
+    }
+    const { text, closer, tokenCount, end } = next.value;
+    this.change({ written: [...this.state.written, text + closer], tokenCount: this.tokenCount + tokenCount });
+    if (end === 'loop' || (end === 'length' && this.tokensLeft === 0)) this.change({ finish: end });
+    return next.value;
   }
 
-  async *writeAnswer(): Events<Passage> {
-    return yield* this.write({ mustSpeak: true }, (text) => [{ type: 'answer', text }]);
+  [Symbol.dispose](): void {
+    this.chain[Symbol.dispose]();
   }
 
   private get tokensLeft(): number {
     return this.inquiry.options.maxTokens - this.tokenCount;
   }
 
-  private async *write(writing: Partial<Writing>, eventsFor: (text: string) => TraceEvent[]): Events<Passage> {
-    const pieces = this.chain.write({ ...writing, maxTokens: this.tokensLeft });
-    let next = await pieces.next();
-    for (; !next.done; next = await pieces.next()) yield* eventsFor(next.value);
-    const passage = next.value;
-    this.written.push(passage.text);
-    this.tokenCount += passage.tokenCount;
-    this.lastEnd = passage.end;
-    return passage;
+  /** The state is replaced, never changed, so forks can share it. */
+  private change(changes: Partial<State>): void {
+    this.state = { ...this.state, ...changes };
   }
 
-  private startStep(): TraceEvent {
-    const step = this.unshown ?? { regions: [] };
-    this.unshown = undefined;
-    this.stepCount++;
+  private async reopen(): Promise<void> {
+    using outdated = this.chain;
+    this.chain = await this.inquiry.open(...this.turns);
+    this.chain.said = outdated.said;
+  }
+
+  private startStep(heading: StepWriting['heading']): TraceEvent {
+    const step = { ...heading, ...(this.state.unshown ?? { regions: [] }) };
+    this.change({ unshown: undefined, stepCount: this.state.stepCount + 1 });
     return { type: 'step', step };
   }
 
-  private record({ regions, focus }: Look): void {
-    this.lookCount++;
-    this.seen.push(...regions);
-    this.unshown = { regions: [...(this.unshown?.regions ?? []), ...regions], focus };
+  private record({ regions, focus }: Look, changes: Partial<State>): void {
+    const { seen, unshown, lookCount } = this.state;
+    const evidence = { regions: [...(unshown?.regions ?? []), ...regions], focus };
+    this.change({ ...changes, lookCount: lookCount + 1, seen: [...seen, ...regions], unshown: evidence });
   }
 }

@@ -1,41 +1,76 @@
 import type { VisionModel } from '../models/seam';
 import type { Finish } from '../trace';
-import { Inquiry, type Question } from './inquiry';
+
+import { encodeExample } from './example';
+import { relay } from './generators';
+import { Inquiry } from './inquiry';
+import type { Method } from './method';
+import { ccot } from './methods/ccot';
+import { cot } from './methods/cot';
+import { ddcot } from './methods/ddcot';
 import { direct } from './methods/direct';
 import { icot } from './methods/icot';
 import { icotPaper } from './methods/icot-paper';
-import type { MethodName, ReasoningOptions } from './options';
+import { scaffold } from './methods/scaffold';
+import { staged } from './methods/staged';
+import type { LookStyle, MethodName, ReasoningOptions } from './options';
+import type { Question } from './question';
 import type { Events } from './rationale';
+import { Scene } from './scene';
 
-const METHODS: Record<MethodName, (inquiry: Inquiry) => Events<Finish>> = {
+const METHODS: Record<MethodName, Method> = {
   icot,
   'icot-paper': icotPaper,
+  staged,
   direct,
+  cot,
+  ccot,
+  ddcot,
+  scaffold,
 };
 
 /** Answers a question with the chosen method. The last event is always `finish`, unless something throws. */
 export async function* reason(
   model: VisionModel,
-  question: Question,
+  question: Question<Scene>,
   options: ReasoningOptions,
   stop: AbortSignal,
 ): Events {
-  using inquiry = new Inquiry(model, question, options, stop);
   const started = performance.now();
   const elapsed = () => Math.round(performance.now() - started);
+  const method = METHODS[options.method];
+  const asSeen = (scenes: Scene[]) =>
+    scenes.map((scene) => (method.redraw ? new Scene(method.redraw(scene.picture)) : scene));
+  const style = styleOf(method, options);
+  using inquiry = new Inquiry(model, { ...question, images: asSeen(question.images) }, { ...options, ...style }, stop);
   let firstTokenMs: number | undefined;
   let finish: Finish = 'stopped';
   try {
-    await inquiry.readImages();
-    const events = METHODS[options.method](inquiry);
-    let next = await events.next();
-    for (; !next.done; next = await events.next()) {
-      if (next.value.type === 'text' || next.value.type === 'answer') firstTokenMs ??= elapsed();
-      yield next.value;
+    const { demonstration } = question;
+    if (demonstration) {
+      // The paper's "no insertion" ablation leaves the demonstration its regions.
+      const insert = style.insert === 'none' ? (method.look?.insert ?? 'none') : style.insert;
+      inquiry.preamble = method.demonstrate(
+        await encodeExample(inquiry, { ...demonstration, images: asSeen(demonstration.images) }, insert),
+      );
     }
-    finish = next.value;
+    inquiry.overviews = await inquiry.seeWhole(inquiry.question.images);
+    finish = yield* relay(method.run(inquiry), (event) => {
+      if (event.type === 'text' || event.type === 'answer') firstTokenMs ??= elapsed();
+      return event;
+    });
   } catch (error) {
     if (!stop.aborted) throw error;
   }
-  yield { type: 'finish', finish, firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed() };
+  yield {
+    type: 'finish',
+    finish,
+    timings: { firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed(), reusedMs: Math.round(inquiry.reusedMs) },
+  };
+}
+
+function styleOf({ look }: Method, { attention, insert }: ReasoningOptions): LookStyle {
+  return look
+    ? { attention: attention ?? look.attention, insert: insert ?? look.insert }
+    : { attention: 'step', insert: 'none' };
 }

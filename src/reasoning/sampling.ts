@@ -1,3 +1,5 @@
+import type { Random } from '../random';
+
 /** Chooses the next token. */
 export type Sampler = (logits: Float32Array) => number;
 
@@ -5,4 +7,26 @@ export function argMax(values: ArrayLike<number>): number {
   let best = 0;
   for (let index = 1; index < values.length; index++) if (values[index] > values[best]) best = index;
   return best;
+}
+
+export function softmax(logits: number[]): number[] {
+  const top = logits[argMax(logits)];
+  const weights = logits.map((logit) => Math.exp(logit - top));
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return weights.map((weight) => weight / total);
+}
+
+/** Tokens this far below the best, in units of the temperature, are too unlikely to reach the nucleus. */
+const NEGLIGIBLE = 16;
+
+/** Draws from the fewest tokens that together have a probability of `topP`. */
+export function nucleusSampler(random: Random, temperature: number, topP: number): Sampler {
+  return (logits) => {
+    const floor = logits[argMax(logits)] - NEGLIGIBLE * temperature;
+    const ids = [...logits.keys()].filter((id) => logits[id] >= floor).sort((a, b) => logits[b] - logits[a]);
+    let mass = 0;
+    const cumulative = softmax(ids.map((id) => logits[id] / temperature)).map((chance) => (mass += chance));
+    const draw = random() * (cumulative.find((sum) => sum >= topP) ?? mass);
+    return ids[cumulative.findIndex((sum) => sum > draw)];
+  };
 }

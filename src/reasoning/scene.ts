@@ -4,7 +4,7 @@ import type { Detail, View, VisionModel } from '../models/seam';
 
 const REMEMBERED_VIEWS = 32;
 
-export interface Encoded {
+interface Encoded {
   view: View;
   encodeMs: number;
 }
@@ -20,16 +20,21 @@ export class Scene {
   }
 
   /** A scene serves one model: a process loads no other. */
-  async encode(model: VisionModel, box: Box, detail: Detail, stop: AbortSignal): Promise<Encoded> {
+  async encode(
+    model: VisionModel,
+    box: Box,
+    detail: Detail,
+    stop: AbortSignal,
+  ): Promise<Encoded & { isReused: boolean }> {
     const key = `${box.join()} ${detail}`;
     const started = performance.now();
     const encoded = this.encoded.get(key) ?? {
       view: await model.see(this.picture, box, detail, stop),
       encodeMs: performance.now() - started,
     };
-    this.encoded.delete(key);
+    const isReused = this.encoded.delete(key);
     this.encoded.set(key, encoded);
     for (const oldest of [...this.encoded.keys()].slice(0, -REMEMBERED_VIEWS)) this.encoded.delete(oldest);
-    return encoded;
+    return { ...encoded, isReused };
   }
 }

@@ -21,3 +21,17 @@ export function endsInLoop(text: string): boolean {
 export function completesSignal(before: string, added: string, signal: string): boolean {
   return (before + added).includes(signal, Math.max(0, before.length - signal.length + 1));
 }
+
+/** Decided by what follows, so that the point in "3.7" ends nothing. */
+export function startsNewSentence(before: string, added: string): boolean {
+  return before.endsWith('\n') || (/[.!?]["')]?$/.test(before) && /^\s/.test(added));
+}
+
+/** Where a closer starts in a text, or may be about to. From there on, the text is held back. */
+export function findCloser(text: string, closers: string[]): { at: number; isWhole: boolean } {
+  const places = closers.map((closer) => text.indexOf(closer)).filter((place) => place >= 0);
+  if (places.length > 0) return { at: Math.min(...places), isWhole: true };
+  let at = Math.max(0, text.length - Math.max(0, ...closers.map(({ length }) => length)));
+  while (at < text.length && !closers.some((closer) => closer.startsWith(text.slice(at)))) at++;
+  return { at, isWhole: false };
+}

@@ -5,6 +5,7 @@ import type { CatalogueEntry } from '../models/catalogue';
 import { locateModel, type ModelLocation, pendingDownload } from '../models/store';
 import type { Device } from '../onnx/runtime';
 import type { OnProgress } from '../progress';
+import type { Question } from '../reasoning/question';
 import type { DeviceChoice, Settings } from '../settings';
 import { applyEvent, startTrace, type Trace, type TraceEvent } from '../trace';
 import { Child } from './child';
@@ -13,12 +14,6 @@ import type { ImageInfo } from './protocol';
 const MAX_QUESTION_CHARACTERS = 20_000;
 const MAX_IMAGES = 16;
 const PROBE_LIMIT_MS = 20_000;
-
-export interface Request {
-  question: string;
-  images: ImageFile[];
-  settings: Settings;
-}
 
 export interface Listener {
   stop: AbortSignal;
@@ -62,19 +57,26 @@ export class Engine implements Disposable {
     await this.worker.call('convert', { location }, listener.stop, listener.onProgress);
   }
 
+  /** Has the model ready, so that a failure to get it is not taken for a question's. */
+  async prepare({ model, device }: Settings, listener: Listener): Promise<void> {
+    const location = locateModel(model);
+    await this.fetch(location, listener);
+    await this.load(location, device, listener);
+  }
+
   /** Stopped while the model is answering, it gives the trace so far. Stopped sooner, it rejects. */
-  async ask({ question, images, settings }: Request, listener: Listener): Promise<Trace> {
+  async ask(question: Question<ImageFile>, settings: Settings, listener: Listener): Promise<Trace> {
     const { stop, onTrace } = listener;
-    checkRequest(question, images);
+    checkQuestion(question);
     const location = locateModel(settings.model);
     const infos: ImageInfo[] = [];
-    for (const image of images) infos.push(await this.inspect(image, stop));
+    for (const image of question.images) infos.push(await this.inspect(image, stop));
     await this.fetch(location, listener);
 
     const loadStarted = performance.now();
     const device = await this.load(location, settings.device, listener);
     const started = performance.now();
-    const header = { question, method: settings.method, model: location.name, device, images: infos };
+    const header = { question: question.text, method: settings.method, model: location.name, device, images: infos };
     let trace = startTrace(header, Math.round(started - loadStarted));
     let firstTokenMs: number | undefined;
     const elapsed = () => Math.round(performance.now() - started);
@@ -85,11 +87,15 @@ export class Engine implements Disposable {
     };
     onTrace?.(trace);
     try {
-      await this.worker.call('ask', { question, images, options: settings }, stop, apply);
+      await this.worker.call('ask', { question, options: settings }, stop, apply);
     } catch (error) {
       if (!stop.aborted) throw error;
       if (!trace.finish)
-        apply({ type: 'finish', finish: 'stopped', firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed() });
+        apply({
+          type: 'finish',
+          finish: 'stopped',
+          timings: { firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed(), reusedMs: 0 },
+        });
     }
     return trace;
   }
@@ -159,7 +165,7 @@ export class Engine implements Disposable {
   }
 }
 
-function checkRequest(question: string, images: ImageFile[]): void {
+function checkQuestion({ text: question, images }: Question<ImageFile>): void {
   if (!question.trim()) throw new InputError('The question is empty. Say what you want to know about the image.');
   if (question.length > MAX_QUESTION_CHARACTERS) {
     throw new InputError(

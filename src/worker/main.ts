@@ -30,6 +30,14 @@ async function sceneOf(image: ImageFile): Promise<Scene> {
   return scene;
 }
 
+async function withScenes<T extends { images: ImageFile[] }>(
+  owner: T,
+): Promise<Omit<T, 'images'> & { images: Scene[] }> {
+  const images: Scene[] = [];
+  for (const image of owner.images) images.push(await sceneOf(image));
+  return { ...owner, images };
+}
+
 type Handlers = {
   [Name in CallName]: (
     input: Calls[Name]['input'],
@@ -53,11 +61,11 @@ const handlers: Handlers = {
     model = await loadModel(location, { device, onProgress });
     return null;
   },
-  async ask({ question, images, options }, update) {
+  async ask({ question, options }, update) {
     if (!model) throw new Error('No model is loaded.');
-    const scenes: Scene[] = [];
-    for (const image of images) scenes.push(await sceneOf(image));
-    for await (const event of reason(model, { text: question, scenes }, options, running.signal)) update(event);
+    const demonstration = question.demonstration && (await withScenes(question.demonstration));
+    const decoded = { ...(await withScenes(question)), demonstration };
+    for await (const event of reason(model, decoded, options, running.signal)) update(event);
     return null;
   },
 };

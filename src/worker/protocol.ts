@@ -4,6 +4,7 @@ import type { ModelLocation } from '../models/store';
 import type { Device } from '../onnx/runtime';
 import type { Progress } from '../progress';
 import type { ReasoningOptions } from '../reasoning/options';
+import type { Question } from '../reasoning/question';
 import type { TraceEvent } from '../trace';
 
 export interface ImageInfo extends Size {
@@ -21,7 +22,7 @@ export interface Calls {
   convert: { input: { location: ModelLocation }; update: Progress; result: null };
   load: { input: { location: ModelLocation; device: Device }; update: Progress; result: null };
   ask: {
-    input: { question: string; images: ImageFile[]; options: ReasoningOptions };
+    input: { question: Question<ImageFile>; options: ReasoningOptions };
     update: TraceEvent;
     result: null;
   };

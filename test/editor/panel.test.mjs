@@ -90,6 +90,32 @@ test('a wrong setting is named, and the question is kept', async () => {
   await page.waitForTimeout(3000);
 });
 
+test('the picker chooses staged and a search, whose sections and losing candidates the panel shows', async () => {
+  const pick = async (setting, value) => {
+    await panel.locator(`#${setting}`).click();
+    await panel.locator(`#${setting} vscode-option[value="${value}"]`).click();
+    await expect.poll(() => editor.userSettings()[`icot.${setting}`], { timeout: 20_000 }).toBe(value);
+  };
+  editor.configure({ 'icot.maxTokens': 60, 'icot.method': 'cot' });
+  await panel.locator('#method[current-value="cot"]').waitFor();
+  expect(await panel.locator('#search').isVisible()).toBe(false);
+  await pick('method', 'staged');
+  await pick('search', 'stage');
+  await editor.ask('Which service has a problem?');
+  await finished();
+  expect(await panel.locator('.heading').allTextContents()).toEqual(['Summary', 'Caption', 'Reasoning', 'Conclusion']);
+  await panel.locator('.candidates summary').first().click();
+  expect(await panel.locator('.candidates li').first().innerText()).toMatch(/^0\.\d\d\s+\w+/);
+  await page.screenshot({ path: 'out/screenshots/staged.png' });
+
+  await pick('method', 'scaffold');
+  await editor.ask(QUESTION);
+  await finished();
+  expect(await panel.getByAltText('Dotted image').evaluate((image) => image.naturalWidth)).toBeGreaterThan(500);
+  editor.configure({});
+  await panel.locator('#method[current-value="icot"]').waitFor();
+});
+
 test('Stop ends an answer and keeps what was written', async () => {
   await editor.ask('Describe everything in this image in great detail.');
   await panel.locator('.step .text').first().waitFor();

@@ -28,7 +28,7 @@ test('a graph with a node that the GPU lacks is refused rather than run on the C
 
 test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_000 }, async () => {
   const reasoningOn = async (model) => {
-    const { steps, answer } = await traceOf(model, {}, { text: QUESTION, scenes: [new Scene(picture)] });
+    const { steps, answer } = await traceOf(model, {}, { text: QUESTION, images: [new Scene(picture)] });
     return { answer, steps: steps.map(({ text, focus }) => ({ text, focus })) };
   };
   const expected = await reasoningOn(cpu);
@@ -36,7 +36,7 @@ test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_
   expect(await reasoningOn(gpu)).toEqual(expected);
 });
 
-test('a fork on the GPU outlives its parent, and agrees with the CPU', async () => {
+test('a fork on the GPU outlives its parent, copies within its cache, and agrees with the CPU', async () => {
   const view = await cpu.see(picture, [0, 0, 1280, 800], 'auto', NEVER);
   const predict = async (model) => {
     const parent = model.start(NEVER);
@@ -44,7 +44,10 @@ test('a fork on the GPU outlives its parent, and agrees with the CPU', async () 
     const fork = parent.fork();
     await parent.append(model.encode([' No']));
     parent[Symbol.dispose]();
-    return fork.append(model.encode([' The error rate is']));
+    const copies = [22, 5]
+      .map((index) => view.cells[index])
+      .map((source) => ({ ...source, cached: { source, shift: true } }));
+    return fork.append(model.encode([model.frame(copies), ' The error rate is']));
   };
   const [expected, found] = [await predict(cpu), await predict(gpu)];
   expect(klDivergence(expected.logits, found.logits)).toBeLessThan(0.02);

@@ -4,7 +4,7 @@ import { wholeBox } from '../../src/image/box';
 import { readConfig } from '../../src/models/idefics3/config';
 import { tileGrid } from '../../src/models/idefics3/tiles';
 import { locateModel } from '../../src/models/store';
-import { user } from '../../src/reasoning/inquiry';
+import { assistant, user } from '../../src/reasoning/inquiry';
 import reference from '../fixtures/reference.json';
 import { MODEL } from '../support/cli.mjs';
 import { klDivergence, largestDifference, loadTestModel, NEVER, samplePicture } from '../support/real-model.mjs';
@@ -35,6 +35,26 @@ async function predictions(model, view = overview) {
 }
 
 describe('against Hugging Face transformers', () => {
+  test.each([
+    ['copied', false],
+    ['shifted', true],
+  ])('logits agree after keys and values are %s within the cache', async (name, shift) => {
+    const sequence = exact.start(NEVER);
+    await sequence.append(exact.prompt([user(overview, reference.question)]));
+    const cells = reference.patches
+      .map((index) => overview.cells[index])
+      .map((source) => ({ ...source, cached: { source, shift } }));
+    const found = await sequence.append(exact.encode([exact.frame(cells)]));
+    const { ids, logits, attention } = reference.cachedPredictions[name];
+    expect(
+      largestDifference(
+        logits,
+        ids.map((id) => found.logits[id]),
+      ),
+    ).toBeLessThan(1e-3);
+    expect(largestDifference(attention, found.attention)).toBeLessThan(1e-4);
+  });
+
   test('fp32 logits and attention agree after the prompt, after writing, and after each kind of insertion', async () => {
     const ours = await predictions(exact);
     for (const [name, { ids, logits, attention }] of Object.entries(reference.predictions)) {
@@ -92,6 +112,12 @@ test('forks that take turns writing give what separate sequences would', async (
     const alone = await exact.start(NEVER).append([...prompt, ...all]);
     expect(largestDifference(alone.logits, (await fork.append(rest)).logits)).toBeLessThan(1e-3);
   }
+});
+
+test('an open assistant turn has the tokens that the model wrote, with no second space', () => {
+  const question = user(overview, reference.question);
+  const written = fast.decode(reference.writtenIds);
+  expect(fast.prompt([question, assistant(written)])).toEqual([...fast.prompt([question]), ...reference.writtenIds]);
 });
 
 test('special tokens and template syntax typed in a question stay text', () => {

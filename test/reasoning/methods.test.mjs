@@ -25,7 +25,7 @@ describe('icot-paper', () => {
       [100, 100, 200, 200],
       [200, 600, 300, 700],
     ]);
-    expect(trace.steps[1].focus).toEqual({ image: 0, point: [250, 650] });
+    expect(trace.steps[1].focus).toEqual({ image: 0, point: [250, 650], cell: [200, 600, 300, 700] });
     expect(model.log.states.at(-1).text).toContain(
       "Let's think step by step.\nAssistant: One a b c d e f g h.\n{3,9,50} Two",
     );
@@ -115,7 +115,7 @@ describe('icot', () => {
       for (const cell of seen.cells) cell.index += offset;
       return seen;
     };
-    const { steps } = await traceOf(model, {}, { scenes: [blankScene(), blankScene()] });
+    const { steps } = await traceOf(model, {}, { images: [blankScene(), blankScene()] });
     expect(steps[0]).toMatchObject({ regions: [{ image: 1 }], focus: { image: 1, point: [550, 50] } });
   });
 

@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SAMPLE } from './cli.mjs';
@@ -18,12 +18,13 @@ export async function startEditor(folder, { env = {}, settings = {} }) {
   const [workspace, data] = [join(folder, 'project'), join(folder, 'data')];
   mkdirSync(workspace);
   copyFileSync(SAMPLE, join(workspace, 'dashboard.PNG'));
+  const settingsPath = (scope) => join(data, scope, 'settings.json');
   const configure = (changes) => {
-    for (const scope of ['User', 'Machine']) {
-      mkdirSync(join(data, scope), { recursive: true });
-      writeFileSync(join(data, scope, 'settings.json'), JSON.stringify({ ...BASE_SETTINGS, ...settings, ...changes }));
-    }
+    writeFileSync(settingsPath('User'), JSON.stringify({ ...BASE_SETTINGS, ...settings, ...changes }));
   };
+  for (const scope of ['User', 'Machine']) mkdirSync(join(data, scope), { recursive: true });
+  // The server's own file is the one that counts for settings of machine scope, such as the model.
+  writeFileSync(settingsPath('Machine'), JSON.stringify(settings));
   configure({});
 
   const flags = [
@@ -70,6 +71,7 @@ export async function startEditor(folder, { env = {}, settings = {} }) {
     preview: webview('vscode.media-preview'),
     workspace,
     configure,
+    userSettings: () => JSON.parse(readFileSync(settingsPath('User'), 'utf8')),
     async file(name) {
       const entry = page.getByRole('treeitem', { name, exact: true });
       if (!(await page.locator('.explorer-folders-view').isVisible())) await page.keyboard.press('Control+Shift+E');

@@ -33,6 +33,7 @@ export function scriptedModel({ next, attend = () => 1 }) {
   const textOf = (tokens) => tokens.map((token) => (typeof token === 'number' ? pieces[token] : '')).join('');
   const encode = (content) =>
     content.flatMap((part) => (typeof part === 'string' ? words(part).map(idOf) : part.fragments));
+  const kindOf = ({ cached }) => (cached ? (cached.shift ? ' shifted' : ' copied') : '');
   const log = { states: [], appended: 0, live: 0 };
 
   function predict(tokens) {
@@ -70,9 +71,18 @@ export function scriptedModel({ next, attend = () => 1 }) {
     contextLength: 8192,
     async see(_picture, box) {
       const cells = gridBoxes(box, GRID).map((cellBox, index) => ({ box: cellBox, index }));
-      return { box, grid: GRID, cells, fragments: [idOf(`[${box}]`), ...cells], lookSize: { patches: 4, window: 12 } };
+      return {
+        box,
+        grid: GRID,
+        cells,
+        fragments: [idOf(`[${box}]`), ...cells, idOf('')],
+        lookSize: { patches: 4, window: 12 },
+      };
     },
-    frame: (cells) => ({ cells, fragments: [idOf(`{${cells.map(({ index }) => index)}}`), ...cells] }),
+    frame: (cells) => ({
+      cells,
+      fragments: [idOf(`{${cells.map(({ index }) => index)}${kindOf(cells[0])}}`), ...cells, idOf('')],
+    }),
     prompt(turns) {
       const tokens = turns.flatMap(({ role, content }, index) => [
         idOf(role === 'user' ? `${index ? '\n' : ''}User:` : '\nAssistant:'),
@@ -95,7 +105,7 @@ export async function traceOf(model, options = {}, question = {}) {
   let trace = startTrace({}, 0);
   for await (const event of reason(
     model,
-    { text: 'Why?', scenes: [blankScene()], ...question },
+    { text: 'Why?', images: [blankScene()], ...question },
     settings,
     new AbortController().signal,
   )) {

@@ -12,10 +12,10 @@ afterAll(() => engine[Symbol.dispose]());
 
 function ask(question, listener = {}, values = {}) {
   const settings = readSettings((name) => ({ model: MODEL, device: 'cpu', method: 'direct', ...values })[name], String);
-  return engine.ask(
-    { question, images: [{ name: 'sample.png', bytes: readFileSync(SAMPLE) }], settings },
-    { stop: NEVER, ...listener },
-  );
+  return engine.ask({ text: question, images: [{ name: 'sample.png', bytes: readFileSync(SAMPLE) }] }, settings, {
+    stop: NEVER,
+    ...listener,
+  });
 }
 
 test('stopping keeps what was written and adds nothing, and the next question works without loading again', async () => {

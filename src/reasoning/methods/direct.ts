@@ -1,9 +1,8 @@
-import type { Finish } from '../../trace';
-import type { Inquiry } from '../inquiry';
-import { type Events, Rationale } from '../rationale';
+import { answer } from '../conclusion';
+import { assistant, user } from '../inquiry';
+import type { Method } from '../method';
 
-export async function* direct(inquiry: Inquiry): Events<Finish> {
-  const reply = await Rationale.begin(inquiry, inquiry.question.text);
-  yield* reply.writeAnswer();
-  return reply.finish;
-}
+export const direct: Method = {
+  run: (inquiry) => answer(inquiry, [], inquiry.overviews),
+  demonstrate: (example) => [user(...example.overviews, example.question), assistant(example.answer)],
+};

@@ -1,22 +1,27 @@
 import type { Finish } from '../../trace';
 import { conclude } from '../conclusion';
 import type { Inquiry } from '../inquiry';
-import { lookWhere } from '../looking';
+import type { Method } from '../method';
+import { openWording } from '../question';
 import { type Events, Rationale } from '../rationale';
+import { cot, stepByStep } from './cot';
 
 /**
  * Gao et al., "Interleaved-Modal Chain-of-Thought", CVPR 2025, Algorithm 1. It writes and then looks, so the patches
  * that a step's signal chooses stand beside the next step.
  */
-export async function* icotPaper(inquiry: Inquiry): Events<Finish> {
-  const { attention = 'signal', insert = 'patches' } = inquiry.options;
-  const rationale = await Rationale.begin(inquiry, `${inquiry.question.text}\nLet's think step by step.`);
+async function* run(inquiry: Inquiry): Events<Finish> {
+  using rationale = await Rationale.begin(inquiry, stepByStep(openWording(inquiry.question)));
   for (;;) {
     const step = yield* rationale.writeStep();
     if (step.end !== 'signal') break;
-    if (insert === 'none' || !rationale.mayLook) continue;
-    const look = await lookWhere(inquiry, step, { attention, insert });
-    if (look) await rationale.insertHere(look);
+    if (rationale.mayLook) await rationale.lookBack(step);
   }
-  return yield* conclude(inquiry, rationale);
+  return yield* conclude(rationale);
 }
+
+export const icotPaper: Method = {
+  run,
+  look: { attention: 'signal', insert: 'patches' },
+  demonstrate: cot.demonstrate,
+};

@@ -1,26 +1,33 @@
 import type { Finish } from '../../trace';
-import type { Inquiry } from '../inquiry';
-import { lookWhere } from '../looking';
+import { conclude } from '../conclusion';
+import { linesOf, plainSteps } from '../example';
+import { assistant, type Inquiry, user } from '../inquiry';
+import type { Method } from '../method';
+import { finalWording, openWording } from '../question';
 import { type Events, Rationale } from '../rationale';
 
-/**
- * Drafts a step, looks where the draft's attention fell, and only then writes the step. The draft is thrown away: left
- * in the sequence, a wrong guess would be repeated whatever the close-up shows. Close-ups go in the user's turn,
- * because a small model that meets one in its own turn starts over or stops.
- */
-export async function* icot(inquiry: Inquiry): Events<Finish> {
-  const { attention = 'step', insert = 'zoom' } = inquiry.options;
-  const rationale = await Rationale.begin(inquiry, inquiry.question.text);
+/** Looks before each step, and writes the step with the close-up in view. The steps together are the answer. */
+async function* run(inquiry: Inquiry): Events<Finish> {
+  const { question } = inquiry;
+  using rationale = await Rationale.begin(inquiry, (question.choices ? openWording : finalWording)(question));
   for (;;) {
-    if (insert !== 'none' && rationale.mayLook) {
-      const draft = await rationale.draft();
-      if (draft.end === 'turn' && !draft.text.trim()) break;
-      const look = await lookWhere(inquiry, draft, { attention, insert }, rationale.seen);
-      if (look) await rationale.insertBeforeQuestion(look);
-    }
+    if (rationale.mayLook && !(await rationale.lookAhead())) break;
     const step = yield* rationale.writeStep();
     if (step.end !== 'signal') break;
   }
+  if (question.choices) return yield* conclude(rationale);
   yield { type: 'answer', text: rationale.text };
   return rationale.finish;
 }
+
+export const icot: Method = {
+  run,
+  look: { attention: 'step', insert: 'zoom' },
+  demonstrate(example) {
+    const steps = plainSteps(example);
+    const closeUps = steps.flatMap(({ visuals }) => visuals);
+    const reply = linesOf(steps);
+    const ending = reply.replace(/\s/g, '').endsWith(example.answer.replace(/\s/g, '')) ? '' : `\n${example.answer}`;
+    return [user(...example.overviews, ...closeUps, example.question), assistant(reply + ending)];
+  },
+};

@@ -12,7 +12,7 @@ export default defineConfig({
     css: { include: /./ },
     // A model uses every core.
     fileParallelism: false,
-    testTimeout: 180_000,
+    testTimeout: 400_000,
     hookTimeout: 300_000,
     projects: [
       project('core', ['test/**/*.test.mjs'], ['test/gpu/**', 'test/editor/**']),

@@ -82,7 +82,7 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
   detail: {
     ...oneOf(['auto', 'full']),
     default: 'auto',
-    description: "`auto` starts from one small overview. `full` encodes every tile, as the model's publisher does.",
+    description: "`auto` starts from a small overview. `full` encodes every tile, as the model's publisher does.",
   },
   seed: { ...wholeNumber(0, 2 ** 32 - 1), default: 0, description: 'Seeds whatever a method leaves to chance.' },
   attention: {

@@ -34,7 +34,7 @@ export interface Timings {
   loadMs: number;
   firstTokenMs: number;
   totalMs: number;
-  /** Not part of the total: the encoding that was spared because an earlier question had done it. */
+  /** Not part of the total: the work on the image that was spared because an earlier question had done it. */
   reusedMs: number;
 }
 
@@ -43,6 +43,7 @@ export interface TraceHeader {
   method: string;
   model: string;
   device: 'cpu' | 'gpu';
+  detail: 'auto' | 'full';
   images: (Size & { name: string })[];
 }
 
@@ -51,6 +52,8 @@ export interface Trace extends TraceHeader {
   version: 1;
   steps: Step[];
   answer: string;
+  /** The model had doubts about its answer. Only `icot` says so, and only of a short one. */
+  unsure?: true;
   /** Absent while the model is writing. */
   finish?: Finish;
   timings: Timings;
@@ -62,6 +65,7 @@ export type TraceEvent =
   | { type: 'text'; text: string }
   /** More of the answer. */
   | { type: 'answer'; text: string }
+  | { type: 'unsure' }
   | { type: 'finish'; finish: Finish; timings: Omit<Timings, 'loadMs'> };
 
 export function startTrace(header: TraceHeader, loadMs: number): Trace {
@@ -84,6 +88,8 @@ export function applyEvent(trace: Trace, event: TraceEvent): Trace {
     }
     case 'answer':
       return { ...trace, answer: (trace.answer + event.text).trimStart() };
+    case 'unsure':
+      return { ...trace, unsure: true };
     case 'finish': {
       const { finish, timings } = event;
       const steps = trace.steps.map((step) => ({ ...step, text: step.text.trimEnd() }));
@@ -113,6 +119,16 @@ export const FINISH_NOTICES: Record<Finish, string | undefined> = {
   stopped: 'Stopped.',
 };
 
-export function describeRun({ method, model, device, timings }: Trace): string {
-  return [method, model, device.toUpperCase(), `${(timings.totalMs / 1000).toFixed(1)} s`].join(' · ');
+export const UNSURE_NOTICE = 'The model was unsure of this answer. Check it against the close-up.';
+
+/** Whether reading every tile is a way out that has not been tried. */
+export const shouldOfferFullDetail = ({ unsure, detail }: Trace): boolean => unsure === true && detail !== 'full';
+
+export function describeRun({ method, detail, model, device, timings }: Trace): string {
+  return [
+    detail === 'full' ? `${method}, every tile` : method,
+    model,
+    device.toUpperCase(),
+    `${(timings.totalMs / 1000).toFixed(1)} s`,
+  ].join(' · ');
 }

@@ -83,6 +83,7 @@ const actions: Record<string, (() => void) | undefined> = {
   ask,
   stop,
   cancel: stop,
+  reread: () => host.postMessage({ type: 'ask', question: state.question ?? '', detail: 'full' }),
   download: () => host.postMessage({ type: 'download' }),
   choose: () => host.postMessage({ type: 'choose' }),
 };

@@ -1,5 +1,6 @@
 import type { Activity, PanelState } from '../src/extension/protocol';
 import { describeProgress, formatBytes } from '../src/progress';
+import { shouldOfferFullDetail, type Trace } from '../src/trace';
 import type { ImageInfo } from '../src/worker/protocol';
 import { button } from './controls';
 import { html, type Html } from './html';
@@ -13,7 +14,12 @@ export function renderPanel({ image, question, trace, activity }: PanelState): H
   const picture = pictureOf(image);
   const hasStarted = trace !== undefined && (trace.steps.length > 0 || trace.answer !== '');
   return html`${renderPicture(picture, 0, trace?.steps ?? [])} ${question && renderQuestion(question)}
-  ${trace && renderReasoning(trace, [picture])} ${renderActivity(activity, hasStarted)}`;
+  ${trace && renderReasoning(trace, [picture], renderOffer(trace))} ${renderActivity(activity, hasStarted)}`;
+}
+
+function renderOffer(trace: Trace): Html | undefined {
+  if (!shouldOfferFullDetail(trace)) return undefined;
+  return html`<div class="offer">${button('reread', 'Read the Whole Image Closely', 'secondary')}</div>`;
 }
 
 function renderWelcome(): Html {

@@ -1,4 +1,4 @@
-import { describeRun, FINISH_NOTICES, headingOf, type Step, type Trace } from '../src/trace';
+import { describeRun, FINISH_NOTICES, headingOf, type Step, type Trace, UNSURE_NOTICE } from '../src/trace';
 import { html, type Html } from './html';
 import { colourOf, type PictureRef, renderCrop } from './picture';
 
@@ -6,14 +6,14 @@ export function renderQuestion(question: string): Html {
   return html`<h2 class="question" dir="auto">${question}</h2>`;
 }
 
-/** A trace's steps and answer, as far as they have been written. */
-export function renderReasoning(trace: Trace, pictures: PictureRef[]): Html {
-  const notice = trace.finish && FINISH_NOTICES[trace.finish];
+/** A trace's steps and answer, as far as they have been written. `actions` come after any notice. */
+export function renderReasoning(trace: Trace, pictures: PictureRef[], actions?: Html): Html {
+  const notice = trace.unsure ? UNSURE_NOTICE : trace.finish && FINISH_NOTICES[trace.finish];
   return html`<ol class="steps">
       ${trace.steps.map((step, index) => [renderHeading(trace.steps, index), renderStep(step, index, pictures)])}
     </ol>
     ${trace.answer && html`<section class="answer"><h3>Answer</h3>${renderText(trace.answer)}</section>`}
-    ${notice && html`<p class="notice" role="status">${notice}</p>`}
+    ${notice && html`<p class="notice" role="status">${notice}</p>`} ${actions}
     ${trace.finish && html`<footer class="run">${describeRun(trace)}</footer>`}`;
 }
 

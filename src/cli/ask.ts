@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { renderTracePage } from '../../webview/page';
 import { InputError } from '../errors';
-import { describeRun } from '../trace';
+import { describeRun, shouldOfferFullDetail } from '../trace';
 import type { CommandContext } from './context';
 import { DEMO_HELP, demonstrationFrom, saveDemonstration } from './demonstration';
 import { addSettingFlags, type SettingFlags, settingsFrom } from './flags';
@@ -46,6 +46,7 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
   });
   if (flags.json) printJson(trace);
   else status.say(describeRun(trace));
+  if (shouldOfferFullDetail(trace)) status.say('To read the whole image closely, ask again with --detail full.');
   if (flags.html !== undefined) {
     await writeFile(
       flags.html,

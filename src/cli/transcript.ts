@@ -1,4 +1,4 @@
-import { FINISH_NOTICES, headingOf, type Region, type Trace, type TraceEvent } from '../trace';
+import { FINISH_NOTICES, headingOf, type Region, type Trace, type TraceEvent, UNSURE_NOTICE } from '../trace';
 import { printable } from './terminal';
 
 const INDENT = '   ';
@@ -28,6 +28,8 @@ export class Transcript {
         if (!this.isAnswering) this.startBlock(`${this.isEmpty ? '' : '\n'}Answer: `);
         this.isAnswering = true;
         return this.stream(event.text, '');
+      case 'unsure':
+        return this.startBlock(`(${UNSURE_NOTICE})`);
       case 'finish': {
         const notice = FINISH_NOTICES[event.finish];
         if (notice) this.startBlock(`(${notice})`);

@@ -120,7 +120,7 @@ function figuresOf(outcomes: Outcome[]) {
   };
 }
 
-function pairedDifference(outcomes: Variant['outcomes'], baseline: Variant['outcomes']): Result['fromDirect'] {
+export function pairedDifference(outcomes: Variant['outcomes'], baseline: Variant['outcomes']): Result['fromDirect'] {
   const differences = [...outcomes.values()].flatMap(({ index, score }) => {
     const other = baseline.get(index)?.score;
     return score === undefined || other === undefined ? [] : score - other;

@@ -45,11 +45,12 @@ export class Conversation {
     });
   }
 
-  ask(question: string): Promise<void> {
+  /** `detail` overrides the setting for this question. */
+  ask(question: string, detail?: Settings['detail']): Promise<void> {
     return this.run(async (update, stop) => {
       if (question.trim()) update({ question, trace: undefined, activity: { kind: 'answering' } });
       if (!this.source) throw new InputError('Right-click an image and choose "Ask About This Image" first.');
-      const settings = this.surroundings.readSettings();
+      const settings = { ...this.surroundings.readSettings(), ...(detail && { detail }) };
       const images = [await this.showImage(this.source, update)];
       await this.surroundings.engine.ask({ text: question, images }, settings, {
         stop,

@@ -38,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
       case 'pick':
         return pick(message.setting, message.value).finally(showPicks);
       case 'ask':
-        return conversation.ask(message.question);
+        return conversation.ask(message.question, message.detail);
       case 'download':
         return conversation.allowDownload();
       case 'stop':

@@ -31,7 +31,7 @@ export type ToView =
 
 export type FromView =
   | { type: 'ready' }
-  | { type: 'ask'; question: string }
+  | { type: 'ask'; question: string; detail?: 'full' }
   | { type: 'download' }
   | { type: 'stop' }
   | { type: 'pick'; setting: PickedSetting; value: string }

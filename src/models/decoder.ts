@@ -82,8 +82,8 @@ class DecoderSequence implements Sequence {
     return prediction;
   }
 
-  fork(): Sequence {
-    return new DecoderSequence(this.decoder, this.cache.fork(), [...this.tokens], this.stop);
+  fork(stop = this.stop): Sequence {
+    return new DecoderSequence(this.decoder, this.cache.fork(), [...this.tokens], stop);
   }
 
   [Symbol.dispose](): void {

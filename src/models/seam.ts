@@ -43,8 +43,11 @@ export interface Turn {
   content: Content[];
 }
 
-/** `auto` is one overview. `full` is every tile, as the model's publisher encodes an image. */
-export type Detail = 'auto' | 'full';
+/**
+ * How finely a picture is encoded. A `glance` is the model's smallest view. A `survey` is just fine enough to find
+ * small print in a large picture. `full` is every tile, as the model's publisher encodes an image.
+ */
+export type Detail = 'glance' | 'survey' | 'full';
 
 export interface Prediction {
   logits: Float32Array;
@@ -55,8 +58,11 @@ export interface Prediction {
 export interface Sequence extends Disposable {
   readonly tokens: readonly Token[];
   append(tokens: Token[]): Promise<Prediction>;
-  /** Cheap. It is also the only way back, since a model with recurrent state could not be truncated. */
-  fork(): Sequence;
+  /**
+   * Cheap. It is also the only way back, since a model with recurrent state could not be truncated. A fork that serves
+   * another question takes that question's `stop`.
+   */
+  fork(stop?: AbortSignal): Sequence;
 }
 
 /** All that a reasoning method knows of a model. The family owns the chat template, image delimiters and positions. */

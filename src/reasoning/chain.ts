@@ -1,27 +1,31 @@
 import type { Content, Prediction, Sequence, Token, VisionModel } from '../models/seam';
 import { drain } from './generators';
-import { argMax, type Sampler, softmax } from './sampling';
+import { argMax, chanceOf, meanOf, type Sampler, softmax } from './sampling';
 import { completesSignal, endsInLoop, findCloser, startsNewSentence } from './stopping';
 
 /** A signal sooner than this is passed over: frequent insertions ruin the text. */
-const MIN_STEP_TOKENS = 8;
+export const MIN_STEP_TOKENS = 8;
 
 export interface Writing {
   maxTokens: number;
   signal?: string;
-  /** The end of a sentence counts as a signal. */
-  toSentenceEnd?: boolean;
+  /** From this many tokens on, the end of a sentence counts as a signal. */
+  sentenceEndAfter?: number;
   /** Texts that end the passage at once, and are no part of it. */
   closers?: string[];
   /** The turn may not end before something is said. */
   mustSpeak?: boolean;
   sample?: Sampler;
+  /** Another view of the same task, which has an equal say in each token and is written on too. */
+  partner?: Chain;
 }
 
 export interface Passage {
   text: string;
   tokenCount: number;
   end: 'signal' | 'closer' | 'turn' | 'length' | 'loop';
+  /** The lowest probability that a token with a letter or digit in it had. */
+  confidence: number;
   /** What was written from the closer on. */
   closer: string;
   /** What was in the sequence before the passage. Both kinds of attention are over these. */
@@ -36,7 +40,7 @@ export interface Passage {
 export class Chain implements Disposable {
   constructor(
     private readonly model: VisionModel,
-    private readonly sequence: Sequence,
+    readonly sequence: Sequence,
     public prediction: Prediction,
     /** Frees whatever chains are left when the question ends. */
     private readonly live: Set<Chain>,
@@ -69,25 +73,27 @@ export class Chain implements Disposable {
 
   /** Yields text as it is written. The token that ends the turn is not appended, so the chain can go on. */
   async *write(writing: Writing): AsyncGenerator<string, Passage> {
-    const { signal, closers = [], sample = argMax } = writing;
+    const { signal, closers = [], sample = argMax, partner } = writing;
     const context = [...this.tokens];
     const limit = Math.min(writing.maxTokens, this.model.contextLength - context.length);
     const attentionSum = new Float32Array(context.length);
     const decoder = new StreamDecoder(this.model);
-    let [text, shown, tokenCount, rows] = ['', 0, 0, 0];
+    let [text, shown, tokenCount, rows, confidence] = ['', 0, 0, 0, 1];
     let end: Passage['end'] | undefined;
     while (!end) {
       const { attention } = this.prediction;
       for (let place = 0; place < context.length; place++) attentionSum[place] += attention[place];
       rows++;
-      const id = this.choose(sample, writing.mustSpeak === true && !text.trim());
+      const logits = partner ? this.logitsWith(partner) : this.prediction.logits;
+      const id = this.choose(logits, sample, writing.mustSpeak === true && !text.trim());
       const added = decoder.add(id);
       if (this.model.endsTurn(id)) end = 'turn';
       else if (tokenCount >= limit) end = 'length';
-      else if (writing.toSentenceEnd && tokenCount >= MIN_STEP_TOKENS && startsNewSentence(text, added)) end = 'signal';
+      else if (tokenCount >= (writing.sentenceEndAfter ?? Infinity) && startsNewSentence(text, added)) end = 'signal';
       if (end) break;
 
       tokenCount++;
+      if (/[\p{L}\p{N}]/u.test(added)) confidence = Math.min(confidence, chanceOf(id, logits));
       if (signal && tokenCount >= MIN_STEP_TOKENS && completesSignal(text, added, signal)) end = 'signal';
       text += added;
       this.said += added;
@@ -96,6 +102,7 @@ export class Chain implements Disposable {
       if (closer.isWhole) end = 'closer';
       if (closer.at > shown) yield text.slice(shown, (shown = closer.at));
       await this.appendTokens([id]);
+      await partner?.appendTokens([id]);
     }
     if (end !== 'closer' && shown < text.length) yield text.slice(shown, (shown = text.length));
     const attention = {
@@ -103,7 +110,7 @@ export class Chain implements Disposable {
       meanAttention: attentionSum.map((sum) => sum / rows),
       lastAttention: this.prediction.attention,
     };
-    return { text: text.slice(0, shown), closer: text.slice(shown), tokenCount, end, ...attention };
+    return { text: text.slice(0, shown), closer: text.slice(shown), tokenCount, end, confidence, ...attention };
   }
 
   /** Writes on a fork, leaving this chain as it was. */
@@ -116,8 +123,15 @@ export class Chain implements Disposable {
     if (this.live.delete(this)) this.sequence[Symbol.dispose]();
   }
 
-  private choose(sample: Sampler, mustSpeak: boolean): number {
-    const { logits } = this.prediction;
+  /** The partner may mend a word, but may not start a new one when this chain has finished. */
+  private logitsWith(partner: Chain): Float32Array {
+    const own = this.prediction.logits;
+    const both = meanOf(own, partner.prediction.logits);
+    const ramblesOn = this.model.endsTurn(argMax(own)) && /^\s/.test(this.model.decode([argMax(both)]));
+    return ramblesOn ? own : both;
+  }
+
+  private choose(logits: Float32Array, sample: Sampler, mustSpeak: boolean): number {
     const id = sample(logits);
     if (!mustSpeak || !this.model.endsTurn(id)) return id;
     return sample(logits.map((logit, other) => (this.model.endsTurn(other) ? -Infinity : logit)));

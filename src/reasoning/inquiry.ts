@@ -3,7 +3,7 @@ import type { Content, Detail, Turn, View, VisionModel } from '../models/seam';
 import { type Random, seededRandom, seedFor } from '../random';
 import type { Chain } from './chain';
 import type { LookStyle, ReasoningOptions } from './options';
-import { Prefixes } from './prefixes';
+import { type Bookmark, Prefixes } from './prefixes';
 import type { Question } from './question';
 import type { Scene } from './scene';
 
@@ -17,31 +17,36 @@ export class Inquiry implements Disposable {
   overviews: View[] = [];
   /** The demonstration's turns, which come before every conversation. */
   preamble: Turn[] = [];
-  /** What it took to encode the views that an earlier question had left ready. */
-  reusedMs = 0;
+  private reusedEncodingMs = 0;
   private readonly prefixes: Prefixes;
   private readonly viewsUsed = new Set<View>();
 
   constructor(
     readonly model: VisionModel,
     readonly question: Question<Scene>,
-    readonly options: ReasoningOptions & LookStyle,
+    readonly options: ReasoningOptions & LookStyle & { overview: Detail },
     private readonly stop: AbortSignal,
+    bookmark?: Bookmark,
   ) {
-    this.prefixes = new Prefixes(model, stop);
+    this.prefixes = new Prefixes(model, stop, bookmark);
     const pixelSample = question.images.map(({ picture }) => picture.sample(64).join());
     this.random = seededRandom(seedFor(options.seed, [question.text, ...pixelSample].join()));
   }
 
+  /** What it took to encode and read whatever an earlier question had left ready. */
+  get reusedMs(): number {
+    return this.reusedEncodingMs + this.prefixes.reusedMs;
+  }
+
   async seeWhole(scenes: Scene[]): Promise<View[]> {
     const views: View[] = [];
-    for (const scene of scenes) views.push(await this.see(scene, scene.bounds, this.options.detail));
+    for (const scene of scenes) views.push(await this.see(scene, scene.bounds, this.options.overview));
     return views;
   }
 
-  async see(scene: Scene, box: Box, detail: Detail = 'auto'): Promise<View> {
+  async see(scene: Scene, box: Box, detail: Detail = 'glance'): Promise<View> {
     const { view, encodeMs, isReused } = await scene.encode(this.model, box, detail, this.stop);
-    if (isReused && !this.viewsUsed.has(view)) this.reusedMs += encodeMs;
+    if (isReused && !this.viewsUsed.has(view)) this.reusedEncodingMs += encodeMs;
     this.viewsUsed.add(view);
     return view;
   }

@@ -1,14 +1,14 @@
 import { centreOf, contains } from '../image/box';
-import type { Token, View, Visual } from '../models/seam';
+import type { View, Visual } from '../models/seam';
 import type { Evidence, Region } from '../trace';
 import type { Passage } from './chain';
-import { type Inquiry, user } from './inquiry';
+import type { Inquiry } from './inquiry';
+import { attentionMaps } from './maps';
 import type { LookStyle } from './options';
 import { argMax } from './sampling';
 import { selectPatches, selectWindow } from './selection';
 
 export const MAX_LOOKS = 3;
-const NEUTRAL_QUESTION = 'Describe the image.';
 
 /** Something to put into the sequence, and the regions of the picture that it is. */
 export interface Look extends Evidence {
@@ -56,23 +56,4 @@ export function patchesOf({ model }: Inquiry, view: View, indices: number[], ins
   const cells = indices.map((index) => view.cells[index]);
   if (insert === 'patches') return model.frame(cells);
   return model.frame(cells.map((cell) => ({ ...cell, cached: { source: cell, shift: insert === 'kv-shift' } })));
-}
-
-async function attentionMaps(inquiry: Inquiry, passage: Passage): Promise<Float32Array[]> {
-  const { overviews, random } = inquiry;
-  const { attention } = inquiry.options;
-  if (attention === 'random') return overviews.map(({ cells }) => Float32Array.from(cells, random));
-  if (attention === 'signal') return overviews.map((view) => overCells(view, passage.context, passage.lastAttention));
-
-  // Some cells draw attention whatever is asked. Dividing by a neutral question's map cancels them.
-  using neutral = await inquiry.open(user(...overviews, NEUTRAL_QUESTION));
-  return overviews.map((view) => {
-    const baseline = overCells(view, neutral.tokens, neutral.prediction.attention);
-    return overCells(view, passage.context, passage.meanAttention).map((weight, cell) => weight / baseline[cell]);
-  });
-}
-
-/** A cell that was inserted again counts at its first place only. */
-function overCells({ cells }: View, tokens: readonly Token[], attention: Float32Array): Float32Array {
-  return Float32Array.from(cells, (cell) => attention[tokens.indexOf(cell)]);
 }

@@ -1,5 +1,5 @@
 import type { Picture } from '../image/picture';
-import type { Turn } from '../models/seam';
+import type { Detail, Turn } from '../models/seam';
 import type { Finish } from '../trace';
 import type { Example } from './example';
 import type { Inquiry } from './inquiry';
@@ -13,6 +13,8 @@ export interface Method {
   demonstrate: (example: Example) => Turn[];
   /** Absent if the method never looks. */
   look?: LookStyle;
+  /** A glance if it is left out, so that the paper's methods are compared on one footing. */
+  overview?: Detail;
   /** Changes each picture before the model sees it. */
   redraw?: (picture: Picture) => Picture;
 }

@@ -1,5 +1,3 @@
-import type { Detail } from '../models/seam';
-
 export const METHOD_NAMES = ['icot', 'icot-paper', 'staged', 'direct', 'cot', 'ccot', 'ddcot', 'scaffold'] as const;
 export const SEARCH_NAMES = ['none', 'best-of-n', 'sentence', 'stage', 'retrace'] as const;
 export const ATTENTION_MODES = ['step', 'signal', 'random'] as const;
@@ -20,7 +18,8 @@ export interface ReasoningOptions extends Partial<LookStyle> {
   search: SearchName;
   patchCount: number | 'auto';
   signalToken: string;
-  detail: Detail;
+  /** `auto` is the method's own overview. */
+  detail: 'auto' | 'full';
   maxTokens: number;
   seed: number;
   demoRegions: 'given' | 'random';

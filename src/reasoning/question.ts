@@ -36,3 +36,9 @@ export function finalWording(question: Wording): string {
   if (question.choices) return `${openWording(question)}\nAnswer with the letter.`;
   return question.brief ? `${question.text}\nGive a very brief answer.` : question.text;
 }
+
+/** Whether the question, in English, asks for an account of something and not for one fact. */
+export function asksForAccount({ text, choices, brief }: Wording): boolean {
+  if (choices || brief || /\b(brief(ly)?|short(ly)?|concise(ly)?|one (word|line|sentence))\b/i.test(text)) return false;
+  return /\b(explain|describe|summari[sz]e|analy[sz]e|walk me through|tell me about|in detail)\b/i.test(text);
+}

@@ -60,8 +60,7 @@ export class Rationale implements Disposable {
   }
 
   get turns(): Turn[] {
-    const question = user(...this.visuals, this.prompt);
-    return this.state.written.length > 0 ? [question, assistant(...this.state.written)] : [question];
+    return this.turnsShowing(this.visuals);
   }
 
   get finish(): Finish {
@@ -70,6 +69,10 @@ export class Rationale implements Disposable {
 
   get lookCount(): number {
     return this.state.lookCount;
+  }
+
+  get stepCount(): number {
+    return this.state.stepCount;
   }
 
   get tokenCount(): number {
@@ -105,9 +108,9 @@ export class Rationale implements Disposable {
    * wrong guess would be repeated whatever the close-up shows. The close-up goes in the user's turn, because a small
    * model that meets one in its own turn starts over or stops. Gives false if the model has nothing more to say.
    */
-  async lookAhead(): Promise<boolean> {
+  async lookAhead(mustSpeak = this.state.stepCount === 0): Promise<boolean> {
     const { signalToken: signal } = this.inquiry.options;
-    const draft = await this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak: this.state.stepCount === 0 });
+    const draft = await this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak });
     if (draft.end === 'turn' && !draft.text.trim()) return false;
     const look = await lookWhere(this.inquiry, draft, this.state.seen);
     if (look) {
@@ -115,6 +118,16 @@ export class Rationale implements Disposable {
       await this.reopen();
     }
     return true;
+  }
+
+  /**
+   * The same conversation with no image but the close-up that the next step is to be written from, if there is one.
+   * With the overview in view too, a small model tends to repeat what it misread there.
+   */
+  async closeUpAlone(): Promise<Chain | undefined> {
+    const { unshown, closeUps } = this.state;
+    if (!unshown || this.inquiry.options.insert !== 'zoom') return undefined;
+    return this.inquiry.openAside(...this.turnsShowing(closeUps.slice(-1)));
   }
 
   /** Writes up to the signal or the end of the turn. A step that says nothing is not shown. */
@@ -149,6 +162,11 @@ export class Rationale implements Disposable {
 
   private get tokensLeft(): number {
     return this.inquiry.options.maxTokens - this.tokenCount;
+  }
+
+  private turnsShowing(visuals: Visual[]): Turn[] {
+    const question = user(...visuals, this.prompt);
+    return this.state.written.length > 0 ? [question, assistant(...this.state.written)] : [question];
   }
 
   /** The state is replaced, never changed, so forks can share it. */

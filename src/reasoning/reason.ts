@@ -1,6 +1,5 @@
 import type { VisionModel } from '../models/seam';
 import type { Finish } from '../trace';
-
 import { encodeExample } from './example';
 import { relay } from './generators';
 import { Inquiry } from './inquiry';
@@ -14,6 +13,7 @@ import { icotPaper } from './methods/icot-paper';
 import { scaffold } from './methods/scaffold';
 import { staged } from './methods/staged';
 import type { LookStyle, MethodName, ReasoningOptions } from './options';
+import type { Bookmark } from './prefixes';
 import type { Question } from './question';
 import type { Events } from './rationale';
 import { Scene } from './scene';
@@ -35,6 +35,7 @@ export async function* reason(
   question: Question<Scene>,
   options: ReasoningOptions,
   stop: AbortSignal,
+  bookmark?: Bookmark,
 ): Events {
   const started = performance.now();
   const elapsed = () => Math.round(performance.now() - started);
@@ -42,7 +43,9 @@ export async function* reason(
   const asSeen = (scenes: Scene[]) =>
     scenes.map((scene) => (method.redraw ? new Scene(method.redraw(scene.picture)) : scene));
   const style = styleOf(method, options);
-  using inquiry = new Inquiry(model, { ...question, images: asSeen(question.images) }, { ...options, ...style }, stop);
+  const overview = options.detail === 'full' ? 'full' : (method.overview ?? 'glance');
+  const seen = { ...question, images: asSeen(question.images) };
+  using inquiry = new Inquiry(model, seen, { ...options, ...style, overview }, stop, bookmark);
   let firstTokenMs: number | undefined;
   let finish: Finish = 'stopped';
   try {

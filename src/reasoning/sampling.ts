@@ -19,6 +19,19 @@ export function softmax(logits: number[]): number[] {
 /** Tokens this far below the best, in units of the temperature, are too unlikely to reach the nucleus. */
 const NEGLIGIBLE = 16;
 
+export function chanceOf(id: number, logits: Float32Array): number {
+  let total = 0;
+  for (let other = 0; other < logits.length; other++) {
+    if (logits[other] > logits[id] - NEGLIGIBLE) total += Math.exp(logits[other] - logits[id]);
+  }
+  return 1 / total;
+}
+
+/** Favours the tokens that both sets of logits allow. */
+export function meanOf(logits: Float32Array, others: Float32Array): Float32Array {
+  return logits.map((logit, id) => (logit + others[id]) / 2);
+}
+
 /** Draws from the fewest tokens that together have a probability of `topP`. */
 export function nucleusSampler(random: Random, temperature: number, topP: number): Sampler {
   return (logits) => {

@@ -18,30 +18,34 @@ export function selectPatches(weights: Float32Array, count: number): number[] {
 
 /** How many positions a window tries along each axis. */
 const PLACEMENTS = 9;
+/** Width over height. A close-up is stretched to a square, so none is far from one. */
+const SHAPES = [1, 2, 1 / 2];
 
 /** Of the windows that have the area of `cellCount` cells and hold the best cell, the one with the most weight. */
 export function selectWindow({ bounds, cells, weights }: CellMap, cellCount: number): Box {
-  const size = windowSize(sizeOf(bounds), Math.min(1, cellCount / cells.length));
+  const area = areaOf(bounds) * Math.min(1, cellCount / cells.length);
   const peak = cells[argMax(weights)];
-  const [x, y] = centreOf(peak);
-  // The evidence may spill over its cell, so the peak stays half a cell from the window's edge.
-  const reachX = Math.max(0, size.width / 2 - sizeOf(peak).width);
-  const reachY = Math.max(0, size.height / 2 - sizeOf(peak).height);
-  const offsets = Array.from({ length: PLACEMENTS }, (_, index) => (2 * index) / (PLACEMENTS - 1) - 1).sort(
-    (a, b) => Math.abs(a) - Math.abs(b),
-  );
-  const windows = offsets.flatMap((down) =>
-    offsets.map((across) => boxAround([x + across * reachX, y + down * reachY], size, bounds)),
-  );
+  const windows = SHAPES.flatMap((shape) => placements(peak, windowSize(area, shape, sizeOf(bounds)), bounds));
   const weightIn = (window: Box) =>
     cells.reduce((sum, cell, index) => sum + (weights[index] * overlapArea(cell, window)) / areaOf(cell), 0);
   return windows[argMax(windows.map(weightIn))];
 }
 
-/** As near to a square as the image allows, because a close-up is stretched to one. */
-function windowSize({ width, height }: Size, share: number): Size {
-  const area = width * height * share;
-  const side = Math.sqrt(area);
-  if (side > width) return { width, height: area / width };
-  return side > height ? { width: area / height, height } : { width: side, height: side };
+/** The most central comes first. The evidence may spill over its cell, so the peak stays half a cell from the edge. */
+function placements(peak: Box, size: Size, bounds: Box): Box[] {
+  const [x, y] = centreOf(peak);
+  const reachX = Math.max(0, size.width / 2 - sizeOf(peak).width);
+  const reachY = Math.max(0, size.height / 2 - sizeOf(peak).height);
+  const offsets = Array.from({ length: PLACEMENTS }, (_, index) => (2 * index) / (PLACEMENTS - 1) - 1).sort(
+    (a, b) => Math.abs(a) - Math.abs(b),
+  );
+  return offsets.flatMap((down) =>
+    offsets.map((across) => boxAround([x + across * reachX, y + down * reachY], size, bounds)),
+  );
+}
+
+/** As near to the shape as the image allows. */
+function windowSize(area: number, shape: number, image: Size): Size {
+  const width = Math.min(image.width, Math.max(Math.sqrt(area * shape), area / image.height));
+  return { width, height: area / width };
 }

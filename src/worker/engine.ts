@@ -76,7 +76,8 @@ export class Engine implements Disposable {
     const loadStarted = performance.now();
     const device = await this.load(location, settings.device, listener);
     const started = performance.now();
-    const header = { question: question.text, method: settings.method, model: location.name, device, images: infos };
+    const { method, detail } = settings;
+    const header = { question: question.text, method, model: location.name, device, detail, images: infos };
     let trace = startTrace(header, Math.round(started - loadStarted));
     let firstTokenMs: number | undefined;
     const elapsed = () => Math.round(performance.now() - started);

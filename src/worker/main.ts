@@ -5,6 +5,7 @@ import type { ImageFile } from '../image/file';
 import { loadModel, prepareModel } from '../models/load';
 import type { VisionModel } from '../models/seam';
 import { gpuIsFaster } from '../onnx/probe';
+import type { Bookmark } from '../reasoning/prefixes';
 import { reason } from '../reasoning/reason';
 import { Scene } from '../reasoning/scene';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
@@ -13,6 +14,7 @@ const REMEMBERED_PIXELS = 24e6;
 
 /** By content, since a file may change under its name. The most recently used is last. */
 const scenes = new Map<string, Scene>();
+const bookmark: Bookmark = {};
 let model: VisionModel | undefined;
 let running = new AbortController();
 
@@ -65,7 +67,7 @@ const handlers: Handlers = {
     if (!model) throw new Error('No model is loaded.');
     const demonstration = question.demonstration && (await withScenes(question.demonstration));
     const decoded = { ...(await withScenes(question)), demonstration };
-    for await (const event of reason(model, decoded, options, running.signal)) update(event);
+    for await (const event of reason(model, decoded, options, running.signal, bookmark)) update(event);
     return null;
   },
 };

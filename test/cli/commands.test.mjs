@@ -44,8 +44,8 @@ describe('icot ask, on real weights', () => {
       '16',
     );
     expect(trace.steps.map(({ regions }) => areaOf(regions[0].box) / (1280 * 800))).toEqual([
-      expect.closeTo(4 / 64),
-      expect.closeTo(4 / 64),
+      expect.closeTo(4 / 128),
+      expect.closeTo(4 / 128),
     ]);
     expect(trace.finish).toBe('length');
   });

@@ -18,7 +18,7 @@ test('the first download is asked for, can fail or be cancelled, and then leads 
     });
   });
   const folder = scratchFolder(onTestFinished);
-  const settings = { 'icot.model': MODEL, 'workbench.colorTheme': 'Default Light Modern' };
+  const settings = { 'icot.model': MODEL, 'workbench.colorTheme': 'Light Modern' };
   const editor = await startEditor(folder, { env: { ICOT_HOME: join(folder, 'store'), HF_ENDPOINT: hub }, settings });
   onTestFinished(() => editor.close());
   const { panel, page } = editor;

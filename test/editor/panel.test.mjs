@@ -1,5 +1,6 @@
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import sharp from 'sharp';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { contains } from '../../src/image/box';
 import { ERROR_RATE_POINT, MODEL, QUESTION, SAMPLE, scratchFolder } from '../support/cli.mjs';
@@ -65,7 +66,7 @@ test('changing the patch count and the signal token changes the next answer, wit
     await editor.ask(question);
     await finished();
     return (await regionsShown()).map(([left, top, right, bottom]) =>
-      Math.round((64 * (right - left) * (bottom - top)) / (1280 * 800)),
+      Math.round((128 * (right - left) * (bottom - top)) / (1280 * 800)),
     );
   };
   expect(
@@ -94,7 +95,7 @@ test('the picker chooses staged and a search, whose sections and losing candidat
   const pick = async (setting, value) => {
     await panel.locator(`#${setting}`).click();
     await panel.locator(`#${setting} vscode-option[value="${value}"]`).click();
-    await expect.poll(() => editor.userSettings()[`icot.${setting}`], { timeout: 20_000 }).toBe(value);
+    await expect.poll(() => editor.savedSettings()[`icot.${setting}`], { timeout: 20_000 }).toBe(value);
   };
   editor.configure({ 'icot.maxTokens': 60, 'icot.method': 'cot' });
   await panel.locator('#method[current-value="cot"]').waitFor();
@@ -114,6 +115,22 @@ test('the picker chooses staged and a search, whose sections and losing candidat
   expect(await panel.getByAltText('Dotted image').evaluate((image) => image.naturalWidth)).toBeGreaterThan(500);
   editor.configure({});
   await panel.locator('#method[current-value="icot"]').waitFor();
+});
+
+test('an unsure answer says so, and offers to read the whole image closely', async () => {
+  // A strip has few tiles.
+  await sharp(SAMPLE)
+    .extract({ left: 0, top: 0, width: 1280, height: 300 })
+    .toFile(join(editor.workspace, 'strip.png'));
+  await openFromExplorer('strip.png');
+  await showing('strip.png');
+  await editor.ask('Who is on call? Give a name.');
+  await finished();
+  expect(await panel.locator('.notice').innerText()).toContain('unsure');
+  await page.screenshot({ path: 'out/screenshots/unsure.png' });
+  await panel.locator('#reread').click();
+  await panel.locator('.run', { hasText: 'every tile' }).waitFor();
+  expect(await panel.locator('#reread').count()).toBe(0);
 });
 
 test('Stop ends an answer and keeps what was written', async () => {

@@ -27,8 +27,10 @@ test('a graph with a node that the GPU lacks is refused rather than run on the C
 });
 
 test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_000 }, async () => {
+  // One tile, since a software driver takes a minute or two for each.
+  const small = await picture.view([0, 0, 1280, 800], { width: 640, height: 400 });
   const reasoningOn = async (model) => {
-    const { steps, answer } = await traceOf(model, {}, { text: QUESTION, images: [new Scene(picture)] });
+    const { steps, answer } = await traceOf(model, {}, { text: QUESTION, images: [new Scene(small)] });
     return { answer, steps: steps.map(({ text, focus }) => ({ text, focus })) };
   };
   const expected = await reasoningOn(cpu);
@@ -37,7 +39,7 @@ test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_
 });
 
 test('a fork on the GPU outlives its parent, copies within its cache, and agrees with the CPU', async () => {
-  const view = await cpu.see(picture, [0, 0, 1280, 800], 'auto', NEVER);
+  const view = await cpu.see(picture, [0, 0, 1280, 800], 'glance', NEVER);
   const predict = async (model) => {
     const parent = model.start(NEVER);
     await parent.append(model.prompt([user(view, QUESTION)]));

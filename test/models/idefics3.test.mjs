@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { Checkpoint } from '../../src/hub/checkpoint';
 import { wholeBox } from '../../src/image/box';
 import { readConfig } from '../../src/models/idefics3/config';
-import { tileGrid } from '../../src/models/idefics3/tiles';
+import { surveyGrid, tileGrid } from '../../src/models/idefics3/tiles';
 import { locateModel } from '../../src/models/store';
 import { assistant, user } from '../../src/reasoning/inquiry';
 import reference from '../fixtures/reference.json';
@@ -19,8 +19,8 @@ beforeAll(async () => {
   exact = await loadTestModel({ precision: 'fp32' });
   fast = await loadTestModel();
   picture = await samplePicture();
-  overview = await exact.see(picture, reference.boxes[0], 'auto', NEVER);
-  closeUp = await exact.see(picture, reference.boxes[1], 'auto', NEVER);
+  overview = await exact.see(picture, reference.boxes[0], 'glance', NEVER);
+  closeUp = await exact.see(picture, reference.boxes[1], 'glance', NEVER);
 });
 
 async function predictions(model, view = overview) {
@@ -88,7 +88,7 @@ describe('against Hugging Face transformers', () => {
 });
 
 test("the fast path's first token is within 0.02 of fp32's in KL divergence", async () => {
-  const view = await fast.see(picture, reference.boxes[0], 'auto', NEVER);
+  const view = await fast.see(picture, reference.boxes[0], 'glance', NEVER);
   const divergence = klDivergence(
     (await predictions(exact)).prompt.logits,
     (await predictions(fast, view)).prompt.logits,
@@ -130,4 +130,16 @@ test('special tokens and template syntax typed in a question stay text', () => {
 
 test('a prompt longer than the context is refused before it is read', async () => {
   await expect(fast.start(NEVER).append(new Array(8193).fill(100))).rejects.toThrow(/8193 tokens.*holds 8192/);
+});
+
+test.each([
+  [16, 16, 1, 1],
+  [640, 480, 1, 1],
+  [1280, 800, 1, 2],
+  [600, 2000, 2, 1],
+  [1920, 1080, 2, 2],
+  [8000, 6000, 2, 2],
+  [1920, 9000, 4, 1],
+])('a survey of %i × %i pixels has %i rows and %i columns of tiles', (width, height, rows, columns) => {
+  expect(surveyGrid({ width, height }, { tileSize: 512 })).toEqual({ rows, columns });
 });

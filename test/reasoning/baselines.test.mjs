@@ -92,7 +92,7 @@ describe('a demonstration', () => {
       { method, patchCount: 2, ...options },
       { images, demonstration: { ...demonstration, images: [blankScene()] } },
     );
-    return lastText(model);
+    return model.log.states.findLast(({ text }) => text.startsWith('User:[0,0,800,800]')).text;
   }
 
   test.each(METHOD_NAMES)('comes before the question with %s', async (method) => {

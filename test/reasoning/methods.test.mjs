@@ -1,17 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { areaOf, contains } from '../../src/image/box';
-import { blankScene, END, say, scriptedModel, traceOf, words } from '../support/scripted-model.mjs';
-
-const line = (name) => words(` ${name} a b c d e f g h.\n`);
-const lines = (...names) => names.flatMap(line);
-const firstWords = ({ steps }) => steps.map(({ text }) => text.split(' ')[0]);
-const regionCounts = ({ steps }) => steps.map(({ regions }) => regions.length);
-const on =
-  (...cells) =>
-  (_state, cell) =>
-    cells.includes(cell) ? 10 - cells.indexOf(cell) : 1;
-const isNeutral = ({ asked }) => asked.includes('Describe the image.');
-const hasCloseUp = ({ asked }) => asked.split('[').length > 2;
+import { firstWords, lines, on, regionCounts, say, scriptedModel, traceOf, words } from '../support/scripted-model.mjs';
 
 describe('icot-paper', () => {
   const paper = (script, options) => traceOf(scriptedModel(script), { method: 'icot-paper', ...options });
@@ -55,75 +43,6 @@ describe('icot-paper', () => {
   test('ends by asking the question again', async () => {
     const next = (state) => (state.asked === 'Why?' ? say(' Because.') : say(...lines('One')))(state);
     expect((await paper({ next })).answer).toBe('Because.');
-  });
-});
-
-describe('icot', () => {
-  test('answers a one-line question from a close-up, and never shows the guess made before it', async () => {
-    const model = scriptedModel({
-      next: (state) => say(hasCloseUp(state) ? ' Right.' : ' Guess.')(state),
-      attend: (state, cell) => (isNeutral(state) ? 1 : on(27)(state, cell)),
-    });
-    const { steps, answer, finish } = await traceOf(model);
-    expect({ answer, finish, texts: steps.map(({ text }) => text) }).toEqual({
-      answer: 'Right.',
-      finish: 'complete',
-      texts: ['Right.'],
-    });
-    const [{ box }] = steps[0].regions;
-    expect(contains(box, [350, 350])).toBe(true);
-    expect(model.log.states.at(-1).text).toBe(`User:[0,0,800,800][${box}]Why?\nAssistant: Right.`);
-  });
-
-  test('ignores a cell that draws attention whatever is asked', async () => {
-    const attend = (state, cell) => (cell === 63 ? 100 : isNeutral(state) ? 1 : on(9)(state, cell));
-    const { steps } = await traceOf(scriptedModel({ next: say(' Yes.'), attend }));
-    expect(steps[0].focus.point).toEqual([150, 150]);
-  });
-
-  test('looks before each of the first three steps, each time somewhere new, and reads each image once', async () => {
-    const attend = (state, cell) => (isNeutral(state) ? 1 : on(0, 63, 7)(state, cell));
-    const model = scriptedModel({ next: say(...lines('One', 'Two', 'Three', 'Four')), attend });
-    const trace = await traceOf(model);
-    expect(trace.steps.map(({ focus }) => focus?.point)).toEqual([[50, 50], [750, 750], [750, 50], undefined]);
-    expect(trace.answer).toBe(lines('One', 'Two', 'Three', 'Four').join('').trim());
-    expect(model.log.appended).toBe(4 * 64);
-    expect(model.log.live).toBe(0);
-  });
-
-  test('the signal decides when it looks, and the patch count how much', async () => {
-    const script = { next: say(...words(' One a b c d e f g; Two a b')) };
-    expect(regionCounts(await traceOf(scriptedModel(script)))).toEqual([1]);
-    const { steps } = await traceOf(scriptedModel(script), { signalToken: ';', patchCount: 4 });
-    expect(steps.map(({ regions }) => areaOf(regions[0].box))).toEqual([40_000, 40_000]);
-  });
-
-  test('shows a region even when the model would say nothing', async () => {
-    expect(regionCounts(await traceOf(scriptedModel({ next: () => END })))).toEqual([1]);
-  });
-
-  test('names the image that it looked at', async () => {
-    const model = scriptedModel({
-      next: say(' Yes.'),
-      attend: (state, cell) => (!isNeutral(state) && cell === 69 ? 9 : 1),
-    });
-    const see = model.see;
-    let offset = -64;
-    model.see = async (...view) => {
-      offset += 64;
-      const seen = await see(...view);
-      for (const cell of seen.cells) cell.index += offset;
-      return seen;
-    };
-    const { steps } = await traceOf(model, {}, { images: [blankScene(), blankScene()] });
-    expect(steps[0]).toMatchObject({ regions: [{ image: 1 }], focus: { image: 1, point: [550, 50] } });
-  });
-
-  test('random attention follows the seed', async () => {
-    const focusFor = async (seed) =>
-      (await traceOf(scriptedModel({ next: say(' Yes.') }), { attention: 'random', seed })).steps[0].focus;
-    expect(await focusFor(1)).toEqual(await focusFor(1));
-    expect(await focusFor(1)).not.toEqual(await focusFor(2));
   });
 });
 

@@ -10,7 +10,8 @@ const BASE_SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'security.workspace.trust.enabled': false,
   'chat.disableAIFeatures': true,
-  'workbench.colorTheme': 'Default Dark Modern',
+  'telemetry.telemetryLevel': 'off',
+  'workbench.colorTheme': 'Dark Modern',
 };
 
 /** A real VS Code (`code-server` on the PATH) with out/icot.vsix installed, open on a folder that holds the sample. */
@@ -19,12 +20,11 @@ export async function startEditor(folder, { env = {}, settings = {} }) {
   mkdirSync(workspace);
   copyFileSync(SAMPLE, join(workspace, 'dashboard.PNG'));
   const settingsPath = (scope) => join(data, scope, 'settings.json');
-  const configure = (changes) => {
-    writeFileSync(settingsPath('User'), JSON.stringify({ ...BASE_SETTINGS, ...settings, ...changes }));
-  };
+  // The server's own file counts for settings of machine scope, such as the model. And unlike the user's, it is
+  // always read again when it changes on disk.
+  const configure = (changes) => writeFileSync(settingsPath('Machine'), JSON.stringify({ ...settings, ...changes }));
   for (const scope of ['User', 'Machine']) mkdirSync(join(data, scope), { recursive: true });
-  // The server's own file is the one that counts for settings of machine scope, such as the model.
-  writeFileSync(settingsPath('Machine'), JSON.stringify(settings));
+  writeFileSync(settingsPath('User'), JSON.stringify({ ...BASE_SETTINGS, ...settings }));
   configure({});
 
   const flags = [
@@ -71,7 +71,8 @@ export async function startEditor(folder, { env = {}, settings = {} }) {
     preview: webview('vscode.media-preview'),
     workspace,
     configure,
-    userSettings: () => JSON.parse(readFileSync(settingsPath('User'), 'utf8')),
+    savedSettings: () =>
+      Object.assign(...['User', 'Machine'].map((scope) => JSON.parse(readFileSync(settingsPath(scope), 'utf8')))),
     async file(name) {
       const entry = page.getByRole('treeitem', { name, exact: true });
       if (!(await page.locator('.explorer-folders-view').isVisible())) await page.keyboard.press('Control+Shift+E');

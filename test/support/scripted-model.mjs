@@ -100,7 +100,7 @@ export function scriptedModel({ next, attend = () => 1 }) {
 export const blankScene = () => new Scene(new Picture(new Uint8Array(800 * 800 * 3), 800, 800));
 
 /** Runs a method to its end. The default picture is 800 × 800, so a cell is 100 × 100. */
-export async function traceOf(model, options = {}, question = {}) {
+export async function traceOf(model, options = {}, question = {}, bookmark = undefined) {
   const settings = { ...readSettings(() => undefined), ...options };
   let trace = startTrace({}, 0);
   for await (const event of reason(
@@ -108,8 +108,18 @@ export async function traceOf(model, options = {}, question = {}) {
     { text: 'Why?', images: [blankScene()], ...question },
     settings,
     new AbortController().signal,
+    bookmark,
   )) {
     trace = applyEvent(trace, event);
   }
   return trace;
 }
+
+const line = (name) => words(` ${name} a b c d e f g h.\n`);
+export const lines = (...names) => names.flatMap(line);
+export const firstWords = ({ steps }) => steps.map(({ text }) => text.split(' ')[0]);
+export const regionCounts = ({ steps }) => steps.map(({ regions }) => regions.length);
+export const on =
+  (...cells) =>
+  (_state, cell) =>
+    cells.includes(cell) ? 10 - cells.indexOf(cell) : 1;

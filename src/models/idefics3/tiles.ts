@@ -11,6 +11,18 @@ export function tileGrid({ width, height }: Size, { tiledSize, tileSize }: Visio
   return { rows: tiles(height), columns: tiles(width) };
 }
 
+/**
+ * One, two or four tiles, which is about a third of the publisher's number at most. They enlarge the picture little,
+ * and four lie in a line if it is very long.
+ */
+export function surveyGrid({ width, height }: Size, { tileSize }: VisionConfig): Grid {
+  const [short, long] = [Math.min(width, height) / tileSize, Math.max(width, height) / tileSize];
+  const isVeryLong = long > 3 * short && long >= 6;
+  const along = isVeryLong ? 4 : long >= 1.5 ? 2 : 1;
+  const across = !isVeryLong && short >= 2 ? 2 : 1;
+  return width >= height ? { rows: across, columns: along } : { rows: along, columns: across };
+}
+
 /** One tile's normalised pixels, a patch to a row, in the order of the patch embedding's weights. */
 export function patchesOf(picture: Picture, left: number, top: number, config: VisionConfig): Float32Array {
   const { tileSize, patchSize, mean, std } = config;

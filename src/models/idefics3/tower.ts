@@ -1,14 +1,20 @@
-import { type Box, type Grid, gridBoxes, sizeOf } from '../../image/box';
+import { type Box, type Grid, gridBoxes, type Size, sizeOf } from '../../image/box';
 import type { Picture } from '../../image/picture';
 import { dataOf, floats, type Session } from '../../onnx/runtime';
 import type { Cell, Detail, View, Visual } from '../seam';
 import type { VisionConfig } from './config';
-import { patchesOf, tileGrid } from './tiles';
+import { patchesOf, surveyGrid, tileGrid } from './tiles';
 
 const DELIMITER = '<fake_token_around_image>';
-const ONE_TILE: Grid = { rows: 1, columns: 1 };
-/** Shares of a view's cells. The patches' is the one that did best in the ICoT paper: 64 of 1,024. */
-const LOOK_SHARE = { patches: 4 / 64, window: 12 / 64 };
+const GRIDS: Record<Detail, (size: Size, config: VisionConfig) => Grid> = {
+  glance: () => ({ rows: 1, columns: 1 }),
+  survey: surveyGrid,
+  full: tileGrid,
+};
+/** The share of a view's cells that did best in the ICoT paper: 64 of 1,024. */
+const PATCH_SHARE = 1 / 16;
+/** The share of a view that a window takes, by the view's tiles: the larger the picture, the smaller its print. */
+const windowShare = (tiles: number): number => (tiles === 1 ? 3 / 8 : tiles === 2 ? 1 / 4 : 3 / 32);
 
 export function frame(cells: Cell[]): Visual {
   return { cells, fragments: [{ markup: `${DELIMITER}<global-img>` }, ...cells, { markup: DELIMITER }] };
@@ -22,21 +28,25 @@ export class Tower {
   ) {}
 
   async see(picture: Picture, box: Box, detail: Detail, stop: AbortSignal): Promise<View> {
-    const overview = await this.encode(picture, box, ONE_TILE, stop);
-    const whole = frame(overview.cells);
-    const tiles = detail === 'full' ? tileGrid(sizeOf(box), this.config) : ONE_TILE;
-    if (tiles.rows * tiles.columns === 1) return viewOf(whole, box, overview.grid);
-
+    const tiles = GRIDS[detail](sizeOf(box), this.config);
     const { cells, grid, cellsByTile } = await this.encode(picture, box, tiles, stop);
+    const [patches, window] = [PATCH_SHARE, windowShare(cellsByTile.length)].map((share) =>
+      Math.ceil(share * cells.length),
+    );
+    const view = { cells, box, grid, lookSize: { patches, window } };
+    if (cellsByTile.length === 1) return { ...view, ...frame(cells) };
+
     const fragments = cellsByTile.flatMap((tileCells, index) => {
       const [row, column] = [Math.floor(index / tiles.columns) + 1, (index % tiles.columns) + 1];
-      return [
-        { markup: `${DELIMITER}<row_${row}_col_${column}>` },
-        ...tileCells,
-        { markup: column === tiles.columns ? '\n' : '' },
-      ];
+      const lineBreak = row > 1 && column === 1 ? '\n' : '';
+      return [{ markup: `${lineBreak}${DELIMITER}<row_${row}_col_${column}>` }, ...tileCells];
     });
-    return viewOf({ cells, fragments: [...fragments, { markup: '\n' }, ...whole.fragments] }, box, grid);
+    // A survey saves the publisher's closing view of the whole: a close-up comes in its place.
+    const ending =
+      detail === 'full'
+        ? [{ markup: '\n\n' }, ...(await this.see(picture, box, 'glance', stop)).fragments]
+        : [{ markup: DELIMITER }];
+    return { ...view, fragments: [...fragments, ...ending] };
   }
 
   private async encode(picture: Picture, box: Box, tiles: Grid, stop: AbortSignal) {
@@ -69,9 +79,4 @@ export class Tower {
     const [, count, width] = embeddings.dims;
     return Array.from({ length: count }, (_, index) => dataOf(embeddings).subarray(index * width, (index + 1) * width));
   }
-}
-
-function viewOf(visual: Visual, box: Box, grid: Grid): View {
-  const share = (fraction: number) => Math.max(1, Math.round(fraction * visual.cells.length));
-  return { ...visual, box, grid, lookSize: { patches: share(LOOK_SHARE.patches), window: share(LOOK_SHARE.window) } };
 }

@@ -1,4 +1,5 @@
 import type { Finish } from '../../trace';
+import { MIN_STEP_TOKENS } from '../chain';
 
 import { answer } from '../conclusion';
 import { relay } from '../generators';
@@ -35,7 +36,7 @@ async function* run(inquiry: Inquiry): Events<Finish> {
     using chain = await inquiry.openAside(user(...(needsImage ? inquiry.overviews : []), text));
     yield { type: 'step', step: { label: 'Sub-answers', regions: [] } };
     yield { type: 'text', text };
-    const writing = chain.write({ maxTokens, mustSpeak: true, toSentenceEnd: true });
+    const writing = chain.write({ maxTokens, mustSpeak: true, sentenceEndAfter: MIN_STEP_TOKENS });
     pairs += `${text} ${(yield* relay(writing, (piece) => ({ type: 'text', text: piece }) as const)).text.trim()}\n`;
   }
   const context = `These notes may hold mistakes:\n${pairs}Use the image and the notes to answer this question.\n`;

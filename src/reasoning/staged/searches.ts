@@ -1,3 +1,4 @@
+import { MIN_STEP_TOKENS } from '../chain';
 import { scoreText } from '../judge';
 import type { SearchName } from '../options';
 import type { Events, Rationale, StepWriting } from '../rationale';
@@ -43,7 +44,7 @@ async function* bestBySentence(rationale: Rationale): Events<Ending> {
     const open = await OpenStage.on(rationale, stage);
     for (;;) {
       const winner = yield* bestOf(rationale, (fork) =>
-        open.writeStep(fork, { ...sampled(fork), toSentenceEnd: true }),
+        open.writeStep(fork, { ...sampled(fork), sentenceEndAfter: MIN_STEP_TOKENS }),
       );
       rationale = winner.rationale;
       if (winner.result.end !== 'signal') break;

@@ -1,9 +1,8 @@
 // Runs the ICoT paper's experiments and writes their tables into docs/results.md.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { evaluate, icot, options, questionsOf } from './runs.mjs';
-import { scoreCell, secondsCell, sweepPlot, table, writeSection } from './writing.mjs';
+import { describeSetup, scoreCell, secondsCell, sweepPlot, table, writeSection } from './writing.mjs';
 
 /** The paper's ROUGE-L on LLaVA-W: Chameleon-7B zero-shot and one-shot, then Qwen2-VL-7B. */
 const PAPER = {
@@ -75,7 +74,7 @@ writeFileSync(join(options.docs, 'patch-count.svg'), sweepPlot(sweep));
 await writeSection(
   join(options.docs, 'results.md'),
   'paper',
-  `${trialWarning}${settings.model}, at most ${settings.maxTokens} tokens, on ${cpus().length} cores of ${cpus()[0].model.trim()}.
+  `${trialWarning}${describeSetup(settings)}
 Scores are out of 100, with 95% intervals. The paper's figures are from 7B models, so compare their order with ours and not their level.
 
 ### Methods on LLaVA-W

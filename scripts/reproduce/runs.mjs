@@ -11,6 +11,7 @@ export const { values: options } = parseArgs({
     out: text(join('icot-eval', 'reproduce')),
     docs: text('docs'),
     limit: text(),
+    items: text(),
     model: text('auto'),
     device: text('auto'),
     'max-tokens': text('200'),
@@ -24,10 +25,12 @@ export function questionsOf(set) {
   process.exit(2);
 }
 
-export function icot(...args) {
+export const icot = (...args) => run('dist/cli.js', args);
+
+export function run(program, args) {
   const flags = ['model', 'device', 'max-tokens'].flatMap((name) => [`--${name}`, options[name]]);
   try {
-    return execFileSync(process.execPath, ['dist/cli.js', ...args, ...flags], {
+    return execFileSync(process.execPath, [program, args[0], ...flags, ...args.slice(1)], {
       stdio: ['ignore', 'pipe', 'inherit'],
       maxBuffer: 1e8,
     });
@@ -38,9 +41,9 @@ export function icot(...args) {
 }
 
 /** Each method's result. A run that was interrupted, or made with a lower limit, is taken up where it ended. */
-export function evaluate(set, run, methods, flags = [], limit = options.limit) {
-  console.error(`\n${set}: ${run}`);
-  const out = join(options.out, set, run);
+export function evaluate(set, name, methods, flags = [], limit = options.limit) {
+  console.error(`\n${set}: ${name}`);
+  const out = join(options.out, set, name);
   icot(
     'eval',
     questionsOf(set),

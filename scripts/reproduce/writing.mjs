@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { format } from 'prettier';
 
 const percent = (value) => (100 * value).toFixed(1);
@@ -7,6 +8,9 @@ export const scoreCell = ({ score, scoreInterval, failed }) =>
   `${percent(score)} [${scoreInterval.map(percent).join(', ')}]${failed ? `, ${failed} failed` : ''}`;
 
 export const secondsCell = ({ meanMs }) => (meanMs / 1000).toFixed(1);
+
+export const describeSetup = ({ model, maxTokens }) =>
+  `${model}, at most ${maxTokens} tokens, on ${cpus().length} cores of ${cpus()[0].model.trim()}.`;
 
 export const table = (header, rows) =>
   [header, header.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');

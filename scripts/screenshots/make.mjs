@@ -1,5 +1,5 @@
-// Writes the screenshot question set: node scripts/screenshots/make.mjs FOLDER [SEED]
-// Needs chromium and code-server on the PATH, and out/icot.vsix.
+// Writes the screenshot question set: npm run screenshots -- FOLDER [SEED]
+// Needs chromium and code-server on the PATH.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -71,7 +71,7 @@ async function capturePage(browser, name, body, { isDark, scale, fullPage }) {
 
 async function captureEditor(name, isDark) {
   const scratch = mkdtempSync(join(tmpdir(), 'icot-screenshots-'));
-  const settings = { 'workbench.colorTheme': `Default ${isDark ? 'Dark' : 'Light'} Modern`, 'editor.fontSize': 16 };
+  const settings = { 'workbench.colorTheme': isDark ? 'Dark Modern' : 'Light Modern', 'editor.fontSize': 16 };
   const editor = await startEditor(scratch, { settings });
   try {
     writeFileSync(join(editor.workspace, 'limits.js'), sourceFile(dice));

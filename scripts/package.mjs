@@ -29,16 +29,11 @@ function stagePackage(name, { withDependencies = true } = {}) {
 }
 
 rmSync(STAGE, { recursive: true, force: true });
-for (const path of [
-  'README.md',
-  'media',
-  'dist/extension.js',
-  'dist/worker.js',
-  'dist/webview/main.js',
-  'dist/webview/panel.css',
-]) {
+for (const path of ['media', 'dist/extension.js', 'dist/worker.js', 'dist/webview/main.js', 'dist/webview/panel.css']) {
   cpSync(path, join(STAGE, path), { recursive: true });
 }
+// vsce refuses a picture that is not on the web.
+writeFileSync(join(STAGE, 'README.md'), readFileSync('README.md', 'utf8').replace(/<img .*>\n\n/, ''));
 // onnxruntime-node's other dependencies serve its install script.
 stagePackage('onnxruntime-node', { withDependencies: false });
 const installedSharpBuilds = sharpBuilds.filter((name) => existsSync(join('node_modules', name)));

@@ -5,7 +5,7 @@ import { describeSetup, table } from './writing.mjs';
 const NAMES = { chartqa: 'ChartQA', tabmwp: 'TabMWP', 'llava-w': 'LLaVA-W' };
 
 const plain = (value) => value.toFixed(2);
-const signed = (value) => `${value < 0 ? '−' : '+'}${plain(Math.abs(value))}`;
+const signed = (value) => `${value <= -0.005 ? '−' : '+'}${plain(Math.abs(value))}`;
 
 const figure = (variant, name) =>
   variant?.result[`${name}Interval`]

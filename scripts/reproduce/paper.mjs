@@ -66,7 +66,7 @@ const paperPair = (method, first) =>
     .join(' / ') ?? '';
 const trialWarning =
   items < 30
-    ? `**This is a trial on ${items} items a set. It shows that the experiments run, and supports no conclusion.**\n\n`
+    ? `**This is a trial with \`--limit ${items}\`. It shows that the experiments run, and supports no conclusion.**\n\n`
     : '';
 
 mkdirSync(options.docs, { recursive: true });

@@ -45,6 +45,11 @@ const dashboard = `<svg xmlns="http://www.w3.org/2000/svg" width="1280" height="
 
 await sharp(Buffer.from(dashboard)).removeAlpha().png({ compressionLevel: 9 }).toFile('media/sample.png');
 
+const number = `<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256" font-family="Liberation Sans, Arial">
+  <rect width="256" height="256" fill="#fff"/>${text(48, 154, 72, '#000', '4827', bold)}
+</svg>`;
+await sharp(Buffer.from(number)).greyscale().removeAlpha().png({ compressionLevel: 9 }).toFile('media/self-check.png');
+
 const glyph = readFileSync('media/icon.svg', 'utf8').replaceAll('currentColor', '#fff');
 await sharp(Buffer.from(glyph), { density: 72 * 8 })
   .extend({ top: 32, bottom: 32, left: 32, right: 32, background: '#2f6fed' })

@@ -1,6 +1,6 @@
 /** What a person is waiting for before an answer starts. */
 export interface Progress {
-  phase: 'download' | 'convert' | 'load';
+  phase: 'download' | 'convert' | 'load' | 'check';
   /** From 0 to 1, where it is known. */
   fraction?: number;
   totalBytes?: number;
@@ -17,6 +17,7 @@ export function describeProgress({ phase, fraction, totalBytes }: Progress): str
     download: `Downloading the model${totalBytes ? ` (${formatBytes(totalBytes)})` : ''}`,
     convert: 'Converting the model, once',
     load: 'Loading the model',
+    check: 'Checking the model, once',
   }[phase];
   return fraction === undefined ? `${activity}…` : `${activity}… ${Math.floor(fraction * 100)}%`;
 }

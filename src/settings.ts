@@ -1,4 +1,5 @@
 import { InputError } from './errors';
+import { type Precision, PRECISIONS } from './models/precision';
 import { ATTENTION_MODES, INSERT_MODES, METHOD_NAMES, type ReasoningOptions, SEARCH_NAMES } from './reasoning/options';
 
 export type DeviceChoice = 'auto' | 'cpu' | 'gpu';
@@ -6,6 +7,7 @@ export type DeviceChoice = 'auto' | 'cpu' | 'gpu';
 export interface Settings extends ReasoningOptions {
   model: string;
   device: DeviceChoice;
+  precision?: Precision;
 }
 
 export interface Setting<T> {
@@ -97,6 +99,12 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
     flagOnly: true,
     description: "What goes back into the sequence, in place of the method's own.",
   },
+  precision: {
+    ...oneOf(PRECISIONS),
+    default: undefined,
+    flagOnly: true,
+    description: "The form of the model's matrices, in place of the one that its self-check chose.",
+  },
   demoRegions: {
     ...oneOf(['given', 'random']),
     default: 'given',
@@ -128,3 +136,5 @@ export function readSettings(
   });
   return Object.fromEntries(entries) as Settings;
 }
+
+export const DEFAULT_SETTINGS = readSettings(() => undefined, String);

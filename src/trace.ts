@@ -54,6 +54,8 @@ export interface Trace extends TraceHeader {
   answer: string;
   /** The model had doubts about its answer. Only `icot` says so, and only of a short one. */
   unsure?: true;
+  /** What the person should know about how this answer came about. */
+  notices?: string[];
   /** Absent while the model is writing. */
   finish?: Finish;
   timings: Timings;
@@ -66,6 +68,7 @@ export type TraceEvent =
   /** More of the answer. */
   | { type: 'answer'; text: string }
   | { type: 'unsure' }
+  | { type: 'notice'; text: string }
   | { type: 'finish'; finish: Finish; timings: Omit<Timings, 'loadMs'> };
 
 export function startTrace(header: TraceHeader, loadMs: number): Trace {
@@ -90,6 +93,8 @@ export function applyEvent(trace: Trace, event: TraceEvent): Trace {
       return { ...trace, answer: (trace.answer + event.text).trimStart() };
     case 'unsure':
       return { ...trace, unsure: true };
+    case 'notice':
+      return { ...trace, notices: [...(trace.notices ?? []), event.text] };
     case 'finish': {
       const { finish, timings } = event;
       const steps = trace.steps.map((step) => ({ ...step, text: step.text.trimEnd() }));

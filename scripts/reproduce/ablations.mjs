@@ -1,5 +1,5 @@
 // The product has no switches for its parts, so an ablation is a build of the worker with one passage replaced.
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -24,7 +24,9 @@ export const NO_PARTNER = [['icot.ts', 'await rationale.closeUpAlone()', 'undefi
 
 /** Gives the path of an `icot` command that has these changes. */
 export async function buildWith(changes) {
-  const outdir = join('out', 'ablation');
+  // Beside dist, since the worker finds the self-check's picture from where it lies.
+  const outdir = join('out', 'ablation', 'dist');
+  cpSync('media', join(outdir, '..', 'media'), { recursive: true });
   const pending = new Set(changes);
   const load = ({ path }) => {
     let contents = readFileSync(path, 'utf8');

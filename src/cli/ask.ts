@@ -42,7 +42,10 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
   const transcript = new Transcript((text) => process.stdout.write(text));
   const trace = await engine.ask({ text: question, images, demonstration }, settings, {
     ...progressListener(status, stop),
-    onTrace: (trace, event) => event && !flags.json && transcript.add(trace, event),
+    onTrace(trace, event) {
+      if (event?.type === 'notice') status.say(event.text);
+      else if (event && !flags.json) transcript.add(trace, event);
+    },
   });
   if (flags.json) printJson(trace);
   else status.say(describeRun(trace));

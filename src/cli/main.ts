@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { codeOf, InputError, messageOf } from '../errors';
 import { Engine } from '../worker/engine';
 import { registerAsk } from './ask';
+import { registerBench } from './bench';
 import { registerEval } from './eval';
 import { registerInspect } from './inspect';
 import { registerModels } from './models';
@@ -32,7 +33,7 @@ async function main(): Promise<number> {
             .replace('\n', ' ')}\nAdd --help to see the usage.`,
         ),
     });
-  for (const register of [registerAsk, registerInspect, registerModels, registerEval, registerReport])
+  for (const register of [registerAsk, registerInspect, registerModels, registerEval, registerReport, registerBench])
     register(program, { engine, status, stop: stopper.signal });
 
   try {

@@ -3,6 +3,7 @@ import { releaseBytes } from '../hub/download';
 import { CATALOGUE } from '../models/catalogue';
 import { locateEntry, locateModel, pendingDownload, removeModel, storeFolder } from '../models/store';
 import { formatBytes } from '../progress';
+import { DEFAULT_SETTINGS } from '../settings';
 import type { CommandContext } from './context';
 import { printJson, progressListener } from './terminal';
 
@@ -19,8 +20,8 @@ export function registerModels(program: Command, { engine, status, stop }: Comma
     .argument('<ID>')
     .action(async (id: string) => {
       const location = locateModel(id);
-      await engine.pull(location, progressListener(status, stop));
-      status.clear();
+      const { warnings } = await engine.prepare({ ...DEFAULT_SETTINGS, model: id }, progressListener(status, stop));
+      for (const warning of warnings) status.say(warning);
       console.log(`${location.name} is ready.`);
     });
   models

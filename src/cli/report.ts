@@ -4,8 +4,9 @@ import type { Command } from 'commander';
 import { renderReport } from '../../webview/report/page';
 import { InputError } from '../errors';
 import { resultTable } from '../eval/result-table';
-import { RunFolder, writeWhole } from '../eval/run-folder';
+import { RunFolder } from '../eval/run-folder';
 import { type Run, type SetSummary, summarise } from '../eval/summary';
+import { writeWhole } from '../stored-file';
 import type { CommandContext } from './context';
 import { prepareOutput, printable, printJson } from './terminal';
 

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { InputError } from '../errors';
 import type { MethodName } from '../reasoning/options';
+import { writeWhole } from '../stored-file';
 import type { Trace } from '../trace';
 import { isRecord, type Item } from './item';
 
@@ -101,11 +102,4 @@ function readJson(path: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-export function writeWhole(path: string, content: string | Uint8Array): void {
-  const unfinished = `${path}.${crypto.randomUUID()}.tmp`;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(unfinished, content);
-  renameSync(unfinished, path);
 }

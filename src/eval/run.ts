@@ -8,10 +8,11 @@ import { locateModel } from '../models/store';
 import type { MethodName } from '../reasoning/options';
 import type { Demonstration } from '../reasoning/question';
 import type { Settings } from '../settings';
+import { writeWhole } from '../stored-file';
 import type { Engine, Listener } from '../worker/engine';
 import type { Item } from './item';
 import { wantsBriefAnswer } from './metrics';
-import { type Attempt, type RunFolder, type RunIdentity, writeWhole } from './run-folder';
+import type { Attempt, RunFolder, RunIdentity } from './run-folder';
 
 const PREVIEW_PIXELS = 1e6;
 
@@ -71,7 +72,7 @@ export async function evaluate(
   }
   if (pending.length === 0) return attempts;
 
-  await engine.prepare(plan.settings, listener);
+  for (const warning of (await engine.prepare(plan.settings, listener)).warnings) listener.onDevice?.(warning);
   const [total, started] = [attempts.length + pending.length, performance.now()];
   listener.onAttempt({ done: attempts.length, total });
   for (const [count, wanted] of pending.entries()) {

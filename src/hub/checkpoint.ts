@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../errors';
-import { SafetensorsFile, type Tensor } from './safetensors';
+import { elementCount, SafetensorsFile } from './safetensors';
 
 /** A model's folder as its publisher lays it out: JSON files, and weights in one or more safetensors files. */
 export class Checkpoint {
@@ -20,8 +20,12 @@ export class Checkpoint {
     for (const file of files) for (const name of file.names) this.fileByTensor.set(name, file);
   }
 
-  get tensorCount(): number {
-    return this.fileByTensor.size;
+  get modelType(): string {
+    return this.json('config.json', z.object({ model_type: z.string() })).model_type;
+  }
+
+  get valueCount(): number {
+    return [...this.fileByTensor.keys()].reduce((sum, name) => sum + elementCount(this.shape(name)), 0);
   }
 
   /** Changes when the weights or their configuration do. */
@@ -57,12 +61,8 @@ export class Checkpoint {
     return this.fileOf(name).shape(name);
   }
 
-  tensor(name: string): Tensor {
-    return this.fileOf(name).read(name);
-  }
-
-  row(name: string, row: number): Float32Array {
-    return this.fileOf(name).readRow(name, row);
+  rows(name: string, first: number, count: number): Float32Array {
+    return this.fileOf(name).readRows(name, first, count);
   }
 
   private fileOf(name: string): SafetensorsFile {

@@ -40,14 +40,9 @@ export class SafetensorsFile {
     return this.entry(name).shape;
   }
 
-  read(name: string): Tensor {
-    const shape = this.shape(name);
-    return { shape, data: this.values(name, 0, elementCount(shape)) };
-  }
-
-  readRow(name: string, row: number): Float32Array {
+  readRows(name: string, first: number, count: number): Float32Array {
     const width = elementCount(this.shape(name).slice(1));
-    return this.values(name, row * width, width);
+    return this.values(name, first * width, count * width);
   }
 
   close(): void {

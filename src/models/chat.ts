@@ -13,24 +13,30 @@ const settingsSchema = z.looseObject({ eos_token: tokenName, chat_template: z.st
 /** Stands in for content while the template renders, so that content can never be mistaken for markup. */
 const SLOT = '\uE000';
 
+export interface ChatStyle {
+  /** What the template writes for an image. */
+  imagePlaceholder: string;
+}
+
 /** A checkpoint's tokenizer and chat template. */
 export class Chat {
   private readonly plainText: Tokenizer;
   private readonly specialIds: Map<string, number>;
+  private readonly special: Set<number>;
   private readonly specialPattern: RegExp;
   private readonly template: Template;
   private readonly endId: number | undefined;
 
-  /** `imagePlaceholder` is what the template writes for an image. */
   constructor(
     checkpoint: Checkpoint,
-    private readonly imagePlaceholder: string,
+    private readonly style: ChatStyle,
   ) {
     const definition = checkpoint.json('tokenizer.json', tokenizerSchema);
     const settings = checkpoint.json('tokenizer_config.json', settingsSchema);
     const added = definition.added_tokens;
     this.plainText = new Tokenizer({ ...definition, added_tokens: added.filter(({ special }) => !special) }, settings);
     this.specialIds = new Map(added.filter(({ special }) => special).map(({ content, id }) => [content, id]));
+    this.special = new Set(this.specialIds.values());
     const escaped = [...this.specialIds.keys()].map((name) => name.replace(/[^\w]/g, '\\$&'));
     this.specialPattern = new RegExp(`(${escaped.join('|')})`);
     this.template = new Template(templateSource(checkpoint, settings.chat_template));
@@ -49,7 +55,7 @@ export class Chat {
       }),
     }));
     const rendered = this.template.render({ messages, add_generation_prompt: !isOpen });
-    const between = rendered.replaceAll(this.imagePlaceholder, SLOT).split(SLOT);
+    const between = rendered.replaceAll(this.style.imagePlaceholder, SLOT).split(SLOT);
     if (between.length !== slots.length + 1) throw new Error("This model's chat template drops part of the question.");
     const pieces = slots.flatMap((slot, index) => [{ markup: between[index] }, ...piecesOf(slot)]);
     return this.tokenize(isOpen ? pieces : [...pieces, { markup: between[slots.length] }]);
@@ -60,8 +66,7 @@ export class Chat {
   }
 
   decode(ids: number[]): string {
-    const special = new Set(this.specialIds.values());
-    const plain = ids.filter((id) => !special.has(id));
+    const plain = ids.filter((id) => !this.special.has(id));
     return plain.length ? this.plainText.decode(plain, { clean_up_tokenization_spaces: false }) : '';
   }
 
@@ -79,7 +84,7 @@ export class Chat {
     };
     for (const piece of pieces) {
       if (typeof piece === 'string') text += piece;
-      else if ('embedding' in piece) add(piece);
+      else if ('features' in piece) add(piece);
       else {
         for (const part of piece.markup.split(this.specialPattern)) {
           const id = this.specialIds.get(part);

@@ -1,53 +1,60 @@
 import { InputError } from '../errors';
-import { type Cache, cacheNames, type Rotations } from '../onnx/cache';
+import type { Cache, Rotations } from '../onnx/cache';
 import { DeviceCache } from '../onnx/device-cache';
 import { HostCache } from '../onnx/host-cache';
-import { type Device, floats, int64s, openSession, type Session } from '../onnx/runtime';
+import { type Device, floats, int64s, type Session, type Tensors } from '../onnx/runtime';
 import type { DecoderConfig } from './decoder-graph';
 import type { Cell, Prediction, Sequence, Token } from './seam';
 
 /** A run cannot be interrupted, so a long prompt goes in by pieces. */
 const PREFILL_CHUNK = 128;
 
+/** For text the three are equal. */
+type Position = [order: number, row: number, column: number];
+
 /** A loaded decoder graph, with the host's share of the work: looking up embeddings and computing rotations. */
 export class Decoder {
-  private constructor(
+  private readonly frequencies: Float32Array;
+
+  constructor(
     private readonly session: Session,
     private readonly device: Device,
     readonly config: DecoderConfig,
     private readonly embed: (id: number) => Float32Array,
-  ) {}
-
-  static async open(graph: string, device: Device, config: DecoderConfig, embed: Decoder['embed']): Promise<Decoder> {
-    return new Decoder(await openSession(graph, device, cacheNames(config)), device, config, embed);
+  ) {
+    const pairs = config.headSize / 2;
+    this.frequencies = Float32Array.from({ length: pairs }, (_, pair) => config.ropeTheta ** (-pair / pairs));
   }
 
   start(stop: AbortSignal): Sequence {
     const cache = this.device === 'gpu' ? new DeviceCache(this.config) : new HostCache(this.config);
-    return new DecoderSequence(this, cache, [], stop);
+    return new DecoderSequence(this, cache, stop);
   }
 
-  run(cache: Cache, tokens: Token[], firstPosition: number): Promise<Prediction> {
-    const { hiddenSize } = this.config;
-    const embeddings = new Float32Array(tokens.length * hiddenSize);
-    tokens.forEach((token, index) => {
-      embeddings.set(typeof token === 'number' ? this.embed(token) : token.embedding, index * hiddenSize);
+  /** Attention is read for the first `watched` places. */
+  run(cache: Cache, tokens: Token[], positions: Position[], watched: number): Promise<Prediction> {
+    const { hiddenSize, deepLayers = 0 } = this.config;
+    const inputs: Tensors = this.rotations(positions);
+    for (let depth = 0; depth <= deepLayers; depth++) {
+      const features = new Float32Array(tokens.length * hiddenSize);
+      tokens.forEach((token, index) => {
+        if (typeof token !== 'number') features.set(token.features[depth], index * hiddenSize);
+        else if (depth === 0) features.set(this.embed(token), index * hiddenSize);
+      });
+      inputs[`features.${depth}`] = floats(features, [1, tokens.length, hiddenSize]);
+    }
+    return cache.run(this.session, inputs, tokens.length, watched);
+  }
+
+  rotations(positions: Position[]): Rotations {
+    const { frequencies } = this;
+    const angles = new Float32Array(positions.length * frequencies.length);
+    positions.forEach((position, token) => {
+      frequencies.forEach((frequency, pair) => {
+        angles[token * frequencies.length + pair] = position[this.config.ropeAxes?.[pair] ?? 0] * frequency;
+      });
     });
-    const inputs = {
-      embeddings: floats(embeddings, [1, tokens.length, hiddenSize]),
-      ...this.rotations(tokens.map((_, index) => firstPosition + index)),
-    };
-    return cache.run(this.session, inputs, tokens.length);
-  }
-
-  rotations(positions: number[]): Rotations {
-    const { headSize, ropeTheta } = this.config;
-    const pairs = headSize / 2;
-    const angles = Float32Array.from(
-      { length: positions.length * pairs },
-      (_, index) => positions[Math.floor(index / pairs)] * ropeTheta ** (-(index % pairs) / pairs),
-    );
-    const shape = [positions.length, pairs];
+    const shape = [positions.length, frequencies.length];
     return {
       cos: floats(angles.map(Math.cos), shape),
       sin: floats(angles.map(Math.sin), shape),
@@ -60,8 +67,10 @@ class DecoderSequence implements Sequence {
   constructor(
     private readonly decoder: Decoder,
     private readonly cache: Cache,
-    readonly tokens: Token[],
     private readonly stop: AbortSignal,
+    readonly tokens: Token[] = [],
+    private readonly positions: Position[] = [],
+    private nextPosition = 0,
   ) {}
 
   async append(tokens: Token[]): Promise<Prediction> {
@@ -73,27 +82,45 @@ class DecoderSequence implements Sequence {
     }
     this.stop.throwIfAborted();
     const copy = cachedOf(tokens[0]);
-    const end = tokens.findIndex((token, index) => index === PREFILL_CHUNK || !cachedOf(token) !== !copy);
+    // Even pieces, since a short last one would cost a whole pass over the weights.
+    const size = Math.ceil(tokens.length / Math.ceil(tokens.length / PREFILL_CHUNK));
+    const end = tokens.findIndex((token, index) => index === size || !cachedOf(token) !== !copy);
     const chunk = end < 0 ? tokens : tokens.slice(0, end);
-    const prediction = await (copy ? this.repeat(chunk) : this.decoder.run(this.cache, chunk, this.tokens.length));
-    this.tokens.push(...chunk);
+    const positions = chunk.map((token) => this.place(token));
+    const watched = this.tokens.findLastIndex((token) => typeof token !== 'number') + 1;
+    const prediction = await (copy
+      ? this.repeat(chunk, positions)
+      : this.decoder.run(this.cache, chunk, positions, watched));
     if (chunk.length < tokens.length) return this.append(tokens.slice(chunk.length));
     if (!prediction) throw new Error('A sequence cannot end in cached cells.');
     return prediction;
   }
 
   fork(stop = this.stop): Sequence {
-    return new DecoderSequence(this.decoder, this.cache.fork(), [...this.tokens], stop);
+    const { decoder, cache, tokens, positions, nextPosition } = this;
+    return new DecoderSequence(decoder, cache.fork(), stop, [...tokens], [...positions], nextPosition);
   }
 
   [Symbol.dispose](): void {
     this.cache[Symbol.dispose]();
   }
 
-  private async repeat(tokens: Token[]): Promise<undefined> {
+  private place(token: Token): Position {
+    const { row = 0, column = 0, advance = 1 } = (typeof token === 'number' ? undefined : token.offset) ?? {};
+    const position: Position = [this.nextPosition, this.nextPosition + row, this.nextPosition + column];
+    this.nextPosition += advance;
+    this.tokens.push(token);
+    this.positions.push(position);
+    return position;
+  }
+
+  private async repeat(tokens: Token[], positions: Position[]): Promise<undefined> {
     const copies = tokens.flatMap((token) => cachedOf(token) ?? []);
     const places = copies.map(({ source }) => this.tokens.indexOf(source));
-    const distances = copies.map(({ shift }, index) => (shift ? this.tokens.length + index - places[index] : 0));
+    const distances = copies.map(
+      ({ shift }, index) =>
+        positions[index].map((to, axis) => (shift ? to - this.positions[places[index]][axis] : 0)) as Position,
+    );
     await this.cache.repeat(places, this.decoder.rotations(distances));
   }
 }

@@ -1,20 +1,21 @@
 import type { Checkpoint } from '../hub/checkpoint';
-import type { Device } from '../onnx/runtime';
-import type { MatrixForm, Scope } from './scope';
+import type { Session } from '../onnx/runtime';
+import type { ChatStyle } from './chat';
+import type { DecoderConfig } from './decoder-graph';
+import type { Scope } from './scope';
 import type { VisionModel } from './seam';
 
-/** `fast` is what people run. `fp32` is the reference that tests compare it with. */
-export type Precision = 'fast' | 'fp32';
+export type Eyes = Pick<VisionModel, 'see' | 'frame'>;
 
-export interface GraphPlan {
-  name: string;
-  /** The form of its matrices on the fast path. */
-  form: MatrixForm;
-  build: (checkpoint: Scope) => void;
+/** All that is particular to one checkpoint's architecture. The decoder and the tokenizer are common to all. */
+export interface Architecture {
+  decoder: DecoderConfig;
+  /** The checkpoint's module that holds the decoder's layers and embeddings. */
+  textModule: string;
+  chat: ChatStyle;
+  buildVision(root: Scope): void;
+  /** `embed` gives a vocabulary id's embedding. */
+  openEyes(vision: Session, embed: (id: number) => Float32Array): Eyes;
 }
 
-/** An architecture: how to write its graphs, and how to run them as a `VisionModel`. */
-export interface Family {
-  graphs(checkpoint: Checkpoint): GraphPlan[];
-  open(checkpoint: Checkpoint, graphPath: (name: string) => string, device: Device): Promise<VisionModel>;
-}
+export type Family = (checkpoint: Checkpoint) => Architecture;

@@ -1,17 +1,21 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { InputError } from '../errors';
 import { Checkpoint } from '../hub/checkpoint';
-import type { Device } from '../onnx/runtime';
+import { cacheNames } from '../onnx/cache';
+import { attentionOverDeviceCache, attentionOverHostCache } from '../onnx/cached-attention';
+import { type Device, openSession } from '../onnx/runtime';
 import type { OnProgress } from '../progress';
-import { convertOnce } from './convert';
-import type { Family, Precision } from './family';
-import { idefics3 } from './idefics3';
+import { Chat } from './chat';
+import { convertOnce, type GraphPlan, WEIGHTS_FILE } from './convert';
+import { Decoder } from './decoder';
+import { buildDecoder } from './decoder-graph';
+import { familyOf } from './families';
+import { formsFor, type Precision } from './precision';
 import type { VisionModel } from './seam';
 import type { ModelLocation } from './store';
 
-/** By the `model_type` in a checkpoint's config.json. */
-const FAMILIES = new Map<string, Family>([['idefics3', idefics3]]);
+/** Past this, onnxruntime's arena would ask for blocks of a size at which Electron kills the process. */
+const LARGE_MODEL_BYTES = 1e9;
 
 export interface LoadOptions {
   device: Device;
@@ -19,30 +23,51 @@ export interface LoadOptions {
   onProgress?: OnProgress;
 }
 
-/** Converts a model unless that was done before. */
-export function prepareModel(location: ModelLocation, onProgress: OnProgress, precision: Precision = 'fast') {
+export interface LoadedModel extends VisionModel {
+  /** A second decoder that reads no attention, by which the benchmark tells what reading it costs. */
+  openBlindDecoder(): Promise<Decoder>;
+}
+
+/** Converts a model the first time. It stays loaded until the process ends: released sessions leak. */
+export async function loadModel(location: ModelLocation, options: LoadOptions): Promise<LoadedModel> {
+  const { device, precision = 'fast', onProgress = () => undefined } = options;
   const checkpoint = new Checkpoint(location.checkpoint);
-  const family = familyOf(checkpoint);
-  const plans = family.graphs(checkpoint);
-  return {
-    checkpoint,
-    family,
-    graphs: convertOnce({ checkpoint, plans, precision, parent: location.converted, onProgress }),
-  };
-}
+  const architecture = familyOf(checkpoint.modelType, location.name)(checkpoint);
+  const { decoder: config, textModule } = architecture;
+  const chat = new Chat(checkpoint, architecture.chat);
 
-/** The model stays loaded until the process ends: onnxruntime's sessions leak when they are released. */
-export async function loadModel(location: ModelLocation, options: LoadOptions): Promise<VisionModel> {
-  const { device, precision, onProgress = () => undefined } = options;
-  const { checkpoint, family, graphs } = prepareModel(location, onProgress, precision);
+  const forms = formsFor(precision, device);
+  const attention = device === 'gpu' ? attentionOverDeviceCache : attentionOverHostCache;
+  const head = checkpoint.hasTensor('lm_head.weight') ? 'lm_head' : `${textModule}.embed_tokens`;
+  const decoderPlan = (name: string, readsAttention: boolean): GraphPlan => ({
+    name,
+    forms: forms.decoder,
+    build: (root) => buildDecoder(root.at(textModule), root.at(head), config, { attention, readsAttention }),
+  });
+  const plans: GraphPlan[] = [
+    { name: 'vision', forms: forms.vision, build: (root) => architecture.buildVision(root) },
+    decoderPlan('decoder', true),
+    decoderPlan('blind-decoder', false),
+  ];
+  const variant = `${device}-${precision}`;
+  const folder = convertOnce({ checkpoint, plans, variant, parent: location.converted, onProgress });
+
   onProgress({ phase: 'load' });
-  return await family.open(checkpoint, (name) => join(graphs, `${name}.onnx`), device);
-}
-
-function familyOf(checkpoint: Checkpoint): Family {
-  const { model_type: type } = checkpoint.json('config.json', z.object({ model_type: z.string() }));
-  const family = FAMILIES.get(type);
-  if (family) return family;
-  const supported = [...FAMILIES.keys()].join(', ');
-  throw new InputError(`${checkpoint.folder} holds a "${type}" model. Choose one of a supported type: ${supported}.`);
+  const isLarge = statSync(join(folder, WEIGHTS_FILE)).size > LARGE_MODEL_BYTES;
+  const open = (name: string, keptOnDevice?: string[]) =>
+    openSession(join(folder, `${name}.onnx`), device, { keptOnDevice, isLarge });
+  const embed = (id: number) => checkpoint.rows(`${textModule}.embed_tokens.weight`, id, 1);
+  const openDecoder = async (name: string) =>
+    new Decoder(await open(name, [...cacheNames(config), 'logits']), device, config, embed);
+  const decoder = await openDecoder('decoder');
+  return {
+    contextLength: config.contextLength,
+    ...architecture.openEyes(await open('vision'), embed),
+    prompt: (turns) => chat.prompt(turns),
+    encode: (content) => chat.encode(content),
+    decode: (ids) => chat.decode(ids),
+    endsTurn: (id) => chat.endsTurn(id),
+    start: (stop) => decoder.start(stop),
+    openBlindDecoder: () => openDecoder('blind-decoder'),
+  };
 }

@@ -1,21 +1,19 @@
 import type { Tensor } from '../hub/safetensors';
 import type { Graph, Value } from '../onnx/graph';
 import type { Weight, WeightsFile } from '../onnx/weights-file';
-
-/** How a matrix is stored and multiplied: as it is, or in 8 bits with a scale for each short block. */
-export type MatrixForm = 'fp32' | 'q8';
+import type { Forms } from './precision';
 
 export interface TensorSource {
   hasTensor(name: string): boolean;
   shape(name: string): number[];
-  tensor(name: string): Tensor;
+  rows(name: string, first: number, count: number): Float32Array;
 }
 
 export interface Build {
   graph: Graph;
   source: TensorSource;
   file: WeightsFile;
-  form: MatrixForm;
+  forms: Forms;
 }
 
 /** A module of the checkpoint, such as `model.layers.3.mlp`, while a graph is built from it. */
@@ -38,7 +36,12 @@ export class Scope {
   }
 
   read(name: string): Tensor {
-    return this.build.source.tensor(this.nameOf(name));
+    const shape = this.shape(name);
+    return { shape, data: this.rows(name, 0, shape[0]) };
+  }
+
+  rows(name: string, first: number, count: number): Float32Array {
+    return this.build.source.rows(this.nameOf(name), first, count);
   }
 
   /** The checkpoint's tensor, in fp32. */
@@ -49,6 +52,11 @@ export class Scope {
   /** Weights computed from the checkpoint's. */
   derived(name: string, make: () => Weight[]): Value[] {
     return this.build.file.store(this.nameOf(name), make).map((stored) => this.build.graph.weight(stored));
+  }
+
+  /** A constant that belongs to no module. */
+  shared(name: string, shape: number[], make: () => Float32Array): Value {
+    return new Scope(this.build).derived(name, () => [{ shape, data: make() }])[0];
   }
 
   private nameOf(name: string): string {

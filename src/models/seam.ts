@@ -1,10 +1,13 @@
-import type { Box, Grid } from '../image/box';
+import type { Box, Grid, Size } from '../image/box';
 import type { Picture } from '../image/picture';
 
 /** One visual token, and the pixels that it stands for. */
 export interface Cell {
   box: Box;
-  embedding: Float32Array;
+  /** Its embedding, and then whatever the family adds to it after each of the decoder's first layers. */
+  features: Float32Array[];
+  /** For a family with positions in two dimensions: where it lies from its image's start, and how far it moves the text on. */
+  offset?: { row: number; column: number; advance: number };
   /**
    * Takes the keys and values that an earlier cell has in the cache, instead of computing new ones. With `shift` the
    * keys are turned to their new position. A sequence cannot end in such a cell.
@@ -32,6 +35,8 @@ export interface Visual {
 export interface View extends Visual {
   box: Box;
   grid: Grid;
+  /** In pixels, as the model got it. */
+  size: Size;
   /** How many cells one look takes in, unless the person says otherwise. */
   lookSize: { patches: number; window: number };
 }
@@ -50,9 +55,12 @@ export interface Turn {
 export type Detail = 'glance' | 'survey' | 'full';
 
 export interface Prediction {
-  logits: Float32Array;
-  /** From the last token to every place in the sequence, averaged over layers and heads. */
+  /** The likeliest next token. */
+  best: number;
+  /** From the last token to each place up to the last visual token, averaged over layers and heads. */
   attention: Float32Array;
+  /** They stay on the device until asked for, and only while some sequence ends here. */
+  logits(): Promise<Float32Array>;
 }
 
 export interface Sequence extends Disposable {

@@ -1,4 +1,6 @@
-import type { Session, Tensor, Tensors } from './runtime';
+import { dataOf, type Session, type Tensor, type Tensors } from './runtime';
+
+export class OverflowError extends Error {}
 
 export interface CacheShape {
   layers: number;
@@ -11,14 +13,15 @@ export interface CacheShape {
 export type Rotations = Record<'cos' | 'sin' | 'first_rotation', Tensor>;
 
 export interface DecoderOutput {
-  logits: Float32Array;
+  best: number;
   attention: Float32Array;
+  logits: () => Promise<Float32Array>;
 }
 
 /** The keys and values of one sequence. Each kind pairs with one form of attention in `cached-attention.ts`. */
 export interface Cache extends Disposable {
-  /** Runs a decoder on `count` new tokens, and takes in their keys and values. */
-  run(decoder: Session, inputs: Tensors, count: number): Promise<DecoderOutput>;
+  /** Runs a decoder on `count` new tokens, takes in their keys and values, and gives the attention on the first `watched` places. */
+  run(decoder: Session, inputs: Tensors, count: number, watched: number): Promise<DecoderOutput>;
   /** Appends the keys and values that stand at these places, with each key turned by its row of the rotations. */
   repeat(places: number[], rotations: Rotations): Promise<void> | void;
   fork(): Cache;
@@ -28,3 +31,14 @@ export interface Cache extends Disposable {
 export function cacheNames({ layers }: CacheShape): string[] {
   return Array.from({ length: layers }, (_, layer) => [`keys.${layer}`, `values.${layer}`]).flat();
 }
+
+/** The likeliest next token. */
+export function bestOf({ best, checksum }: Tensors): number {
+  if (!Number.isFinite(checksum.data[0]))
+    throw new OverflowError("The model's numbers overflowed. Choose another model or device.");
+  return Number(best.data[0]);
+}
+
+/** Nothing, from a decoder that reads none. */
+export const attentionOf = (outputs: Tensors): Float32Array =>
+  'attention' in outputs ? dataOf(outputs.attention) : new Float32Array();

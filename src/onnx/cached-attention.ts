@@ -8,15 +8,15 @@ export interface Projections {
   value: Value;
 }
 
-export interface Attended {
-  /** [1, tokens, heads × headSize] */
-  output: Value;
-  /** The last token's attention, [kvHeads, heads / kvHeads, keys]. */
-  lastRow: Value;
+export interface Attention {
+  /** Gives [1, tokens, heads × headSize]. */
+  attend(layer: number, tokens: Projections): Value;
+  /** The last token's attention, averaged over the heads of all the layers so far. */
+  meanOfLastRows(): Value;
 }
 
-/** Adds the cache's inputs to a graph, and gives the attention of each layer. */
-export type CachedAttention = (graph: Graph, shape: CacheShape) => (layer: number, tokens: Projections) => Attended;
+/** Adds a cache's inputs and outputs to a graph. */
+export type CachedAttention = (graph: Graph, shape: CacheShape) => Attention;
 
 /** Adds the inputs that `Rotations` feeds, and gives the function that applies them to queries or keys. */
 export function rotaryInputs(graph: Graph, { headSize }: CacheShape): (x: Value) => Value {
@@ -36,50 +36,67 @@ export const attentionOverHostCache: CachedAttention = (graph, { heads, kvHeads,
   const mask = graph.input('mask', 'float32', ['rows', 'keys']);
   const keyCounts = graph.input('key_counts', 'int64', [2]);
   const alpha = { float: headSize ** -0.5 };
+  const lastRows: Value[] = [];
 
-  return (layer, { query, key, value }) => {
-    const pastKeys = graph.input(`past_keys.${layer}`, 'float32', [kvHeads, headSize, 'capacity']);
-    const pastValues = graph.input(`past_values.${layer}`, 'float32', [kvHeads, 'capacity', headSize]);
-    const [keys, values] = [key, value].map((rows) => rows.reshape(-1, kvHeads, headSize));
-    graph.output(`keys.${layer}`, keys);
-    graph.output(`values.${layer}`, values);
+  return {
+    attend(layer, { query, key, value }) {
+      const pastKeys = graph.input(`past_keys.${layer}`, 'float32', [kvHeads, headSize, 'capacity']);
+      const pastValues = graph.input(`past_values.${layer}`, 'float32', [kvHeads, 'capacity', headSize]);
+      const [keys, values] = [key, value].map((rows) => rows.reshape(-1, kvHeads, headSize));
+      graph.output(`keys.${layer}`, keys);
+      graph.output(`values.${layer}`, values);
 
-    const queries = query
-      .reshape(-1, kvHeads, group * headSize)
-      .transpose(1, 0, 2)
-      .reshape(kvHeads, -1, headSize);
-    const pastScores = queries.op(FUSED_MATMUL, [pastKeys], { alpha });
-    const newScores = queries.op(FUSED_MATMUL, [keys], { alpha, transB: 1, transBatchB: 1 });
-    const weights = pastScores.op('Concat', [newScores], { axis: -1 }).add(mask).op('Softmax');
-    const [pastWeights, newWeights] = graph.node('Split', [weights, keyCounts], { axis: -1 }, 2);
-    const mixed = pastWeights.op('MatMul', [pastValues]).add(newWeights.op(FUSED_MATMUL, [values], { transBatchB: 1 }));
-    return {
-      output: mixed
+      const queries = query
+        .reshape(-1, kvHeads, group * headSize)
+        .transpose(1, 0, 2)
+        .reshape(kvHeads, -1, headSize);
+      const pastScores = queries.op(FUSED_MATMUL, [pastKeys], { alpha });
+      const newScores = queries.op(FUSED_MATMUL, [keys], { alpha, transB: 1, transBatchB: 1 });
+      const weights = pastScores.op('Concat', [newScores], { axis: -1 }).add(mask).op('Softmax');
+      lastRows.push(weights.lastAlong(1, group));
+      const [pastWeights, newWeights] = graph.node('Split', [weights, keyCounts], { axis: -1 }, 2);
+      return pastWeights
+        .op('MatMul', [pastValues])
+        .add(newWeights.op(FUSED_MATMUL, [values], { transBatchB: 1 }))
         .reshape(kvHeads, -1, group * headSize)
         .transpose(1, 0, 2)
-        .reshape(1, -1, heads * headSize),
-      lastRow: weights.lastAlong(1, group),
-    };
+        .reshape(1, -1, heads * headSize);
+    },
+    meanOfLastRows: () => joined(graph, lastRows).op('ReduceMean', [graph.integers([0, 1])], { keepdims: 0 }),
   };
 };
 
-/** For the GPU, where the cache stays on the device. The fused operator gives no weights there, so the last row is scored again. */
+/**
+ * For the GPU, where the cache stays on the device. The fused operator gives no weights there, so the last row is scored
+ * again. Each operator is a dispatch, so the scores of all layers are scaled and normalised together.
+ */
 export const attentionOverDeviceCache: CachedAttention = (graph, { heads, kvHeads, headSize }) => {
   const lengths = [graph.input('last_position', 'int32', [1]), graph.input('total_length', 'int32', [])];
-  const scale = graph.scalar(headSize ** -0.5);
+  const watched = graph.input('watched', 'int64', [1]);
+  /** Each is [1, kvHeads, keys, heads / kvHeads]. */
+  const scores: Value[] = [];
 
-  return (layer, { query, key, value }) => {
-    const past = ['keys', 'values'].map((name) =>
-      graph.input(`past_${name}.${layer}`, 'float32', [1, kvHeads, 'past', headSize]),
-    );
-    const inputs = [query, key, value, ...past, ...lengths];
-    const attributes = { num_heads: heads, kv_num_heads: kvHeads };
-    const [output, keys, values] = graph.node('com.microsoft.GroupQueryAttention', inputs, attributes, 3);
-    graph.output(`keys.${layer}`, keys);
-    graph.output(`values.${layer}`, values);
-
-    const lastQuery = query.lastAlong(1).mul(scale).reshape(1, kvHeads, -1, headSize).transpose(0, 1, 3, 2);
-    const scores = keys.op('MatMul', [lastQuery]).transpose(0, 1, 3, 2);
-    return { output, lastRow: scores.op('Softmax').reshape(kvHeads, heads / kvHeads, -1) };
+  return {
+    attend(layer, { query, key, value }) {
+      const past = ['keys', 'values'].map((name) =>
+        graph.input(`past_${name}.${layer}`, 'float32', [1, kvHeads, 'past', headSize]),
+      );
+      const inputs = [query, key, value, ...past, ...lengths];
+      const attributes = { num_heads: heads, kv_num_heads: kvHeads };
+      const [output, keys, values] = graph.node('com.microsoft.GroupQueryAttention', inputs, attributes, 3);
+      graph.output(`keys.${layer}`, keys);
+      graph.output(`values.${layer}`, values);
+      scores.push(keys.op('MatMul', [query.lastAlong(1).reshape(1, kvHeads, -1, headSize).transpose(0, 1, 3, 2)]));
+      return output;
+    },
+    meanOfLastRows: () =>
+      joined(graph, scores)
+        .transpose(0, 1, 3, 2)
+        .mul(graph.scalar(headSize ** -0.5))
+        .op('Softmax')
+        .op('ReduceMean', [graph.integers([0, 1, 2])], { keepdims: 0 })
+        .op('Slice', [graph.integers([0]), watched]),
   };
 };
+
+const joined = (graph: Graph, values: Value[]): Value => graph.node('Concat', values, { axis: 0 })[0];

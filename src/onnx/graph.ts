@@ -10,7 +10,14 @@ import {
   type ValueInfoProtoSchema,
 } from 'onnx-buf';
 
-const DATA_TYPES = { float32: DataType.FLOAT, uint8: DataType.UINT8, int32: DataType.INT32, int64: DataType.INT64 };
+const DATA_TYPES = {
+  float32: DataType.FLOAT,
+  float16: DataType.FLOAT16,
+  int8: DataType.INT8,
+  uint8: DataType.UINT8,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
+};
 export type ElementType = keyof typeof DATA_TYPES;
 
 /** A bare number is an integer. */
@@ -46,6 +53,15 @@ export class Value {
 
   mul(other: Value): Value {
     return this.op('Mul', [other]);
+  }
+
+  /** x · sigmoid(sharpness · x) */
+  silu(sharpness = 1): Value {
+    return this.op('com.microsoft.QuickGelu', [], { alpha: { float: sharpness } });
+  }
+
+  cast(type: ElementType): Value {
+    return this.op('Cast', [], { to: DATA_TYPES[type] });
   }
 
   /** 0 keeps a dimension and -1 takes what is left. */
@@ -89,9 +105,9 @@ export class Graph {
     return new Value(this, name);
   }
 
-  output(name: string, value: Value): void {
+  output(name: string, value: Value, type: ElementType = 'float32'): void {
     value.name = name;
-    this.outputs.push({ name, type: { value: { case: 'tensorType', value: { elemType: DataType.FLOAT } } } });
+    this.outputs.push({ name, type: { value: { case: 'tensorType', value: { elemType: DATA_TYPES[type] } } } });
   }
 
   node(type: string, inputs: Inputs, attributes: Attributes = {}, outputCount = 1): Value[] {
@@ -122,22 +138,32 @@ export class Graph {
   }
 
   serialize(): Uint8Array {
-    const used = new Set(this.nodes.flatMap(({ inputs }) => inputs.map((input) => input?.name)));
-    for (const { name } of this.outputs) used.add(name);
-    const node = this.nodes.map(
-      ({ type, inputs, outputs, attributes }, index): MessageInitShape<typeof NodeProtoSchema> => {
+    // Going backwards leaves out the nodes that no output needs.
+    const used = new Set(this.outputs.map(({ name }) => name));
+    const needed = this.nodes.toReversed().filter(({ inputs, outputs }) => {
+      if (!outputs.some(({ name }) => used.has(name))) return false;
+      for (const input of inputs) used.add(input?.name);
+      return true;
+    });
+    const node = needed
+      .reverse()
+      .map(({ type, inputs, outputs, attributes }, index): MessageInitShape<typeof NodeProtoSchema> => {
         const dot = type.lastIndexOf('.');
         return {
           name: `${type}:${index}`,
           opType: type.slice(dot + 1),
           domain: type.slice(0, Math.max(dot, 0)),
           input: inputs.map((input) => input?.name ?? ''),
-          output: outputs.map(({ name }, position) => (position === 0 || used.has(name) ? name : '')),
+          output: outputs.map(({ name }, position) =>
+            position === 0 || type === 'Split' || used.has(name) ? name : '',
+          ),
           attribute: Object.entries(attributes).map(([name, value]) => attributeProto(name, value)),
         };
-      },
-    );
-    const { inputs: input, outputs: output } = this;
+      });
+    const [input, initializer] = [
+      this.inputs.filter(({ name }) => used.has(name)),
+      [...this.initializers.values()].filter(({ name }) => used.has(name)),
+    ];
     const model = create(ModelProtoSchema, {
       irVersion: 10n,
       producerName: 'icot',
@@ -145,7 +171,7 @@ export class Graph {
         { domain: '', version: 21n },
         { domain: 'com.microsoft', version: 1n },
       ],
-      graph: { name: 'icot', node, input, output, initializer: [...this.initializers.values()] },
+      graph: { name: 'icot', node, input, output: this.outputs, initializer },
     });
     return toBinary(ModelProtoSchema, model);
   }

@@ -1,4 +1,4 @@
-import type { Cache, CacheShape, DecoderOutput, Rotations } from './cache';
+import { attentionOf, bestOf, type Cache, type CacheShape, type DecoderOutput, type Rotations } from './cache';
 import { dataOf, floats, int64s, type Session, type Tensors } from './runtime';
 
 /** Attention scores the unused capacity too, so it grows in small steps. */
@@ -22,12 +22,13 @@ export class HostCache implements Cache {
     private length = 0,
   ) {}
 
-  async run(decoder: Session, inputs: Tensors, count: number): Promise<DecoderOutput> {
+  async run(decoder: Session, inputs: Tensors, count: number, watched: number): Promise<DecoderOutput> {
     const outputs = await decoder.run({ ...inputs, ...this.inputs(count) });
     // The scores of the unused capacity lie between those of the cached and of the new tokens.
-    const attention = dataOf(outputs.attention).copyWithin(this.length, this.buffers.capacity);
+    const attention = attentionOf(outputs).copyWithin(this.length, this.buffers.capacity);
     this.write(count, (layer) => [dataOf(outputs[`keys.${layer}`]), dataOf(outputs[`values.${layer}`])]);
-    return { logits: dataOf(outputs.logits), attention: attention.subarray(0, this.length) };
+    const logits = dataOf(outputs.logits);
+    return { best: bestOf(outputs), attention: attention.subarray(0, watched), logits: () => Promise.resolve(logits) };
   }
 
   repeat(places: number[], rotations: Rotations): void {

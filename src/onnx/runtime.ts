@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import type * as Ort from 'onnxruntime-node';
+import { threadCount } from './threads';
 
 export type Device = 'cpu' | 'gpu';
 export type Session = Ort.InferenceSession;
@@ -25,8 +25,15 @@ export const int64s = (values: number[]): Tensor => new (ort().Tensor)('int64', 
 
 export const dataOf = (tensor: Tensor): Float32Array => tensor.data as Float32Array;
 
-/** `keptOnDevice` names the outputs that stay in the GPU's memory. Reading one of them would abort the process. */
-export function openSession(graph: string | Uint8Array, device: Device, keptOnDevice: string[] = []): Promise<Session> {
+export interface SessionStyle {
+  /** Outputs that stay in the GPU's memory. Reading one of them would abort the process. */
+  keptOnDevice?: string[];
+  /** Allocates each tensor by itself, which is slower. */
+  isLarge?: boolean;
+}
+
+export function openSession(graph: string | Uint8Array, device: Device, style: SessionStyle = {}): Promise<Session> {
+  const { keptOnDevice = [], isLarge = false } = style;
   const options: Ort.InferenceSession.SessionOptions =
     device === 'gpu'
       ? {
@@ -37,13 +44,16 @@ export function openSession(graph: string | Uint8Array, device: Device, keptOnDe
             preferredOutputLocation: Object.fromEntries(keptOnDevice.map((name) => [name, 'gpu-buffer'])),
           }),
         }
-      : { executionProviders: ['cpu'], ...cpuThreads() };
-  options.logSeverityLevel = 4;
+      : {
+          executionProviders: ['cpu'],
+          intraOpNumThreads: threadCount(),
+          // The graphs are written as they should run, and looking for improvements takes most of the loading time.
+          graphOptimizationLevel: 'disabled',
+          // Each session has its own threads, which would otherwise spin on while another session works.
+          extra: { session: { force_spinning_stop: '1' } },
+        };
+  // A memory pattern is one block for each shape of input, and our shapes change all the time.
+  Object.assign(options, { logSeverityLevel: 4, enableMemPattern: false, enableCpuMemArena: !isLarge });
   const { InferenceSession } = ort();
   return typeof graph === 'string' ? InferenceSession.create(graph, options) : InferenceSession.create(graph, options);
-}
-
-/** onnxruntime's default is a thread for each physical core, whether or not this process may use them all. */
-function cpuThreads(): Ort.InferenceSession.SessionOptions {
-  return availableParallelism() <= 4 ? { intraOpNumThreads: availableParallelism() } : {};
 }

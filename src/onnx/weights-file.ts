@@ -1,12 +1,13 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { StoredWeight } from './graph';
+import type { ElementType, StoredWeight } from './graph';
 
 const ALIGNMENT = 64;
 
 export interface Weight {
   shape: number[];
-  data: Float32Array | Uint8Array;
+  /** A Uint16Array holds the bits of fp16 values. */
+  data: Float32Array | Uint16Array | Int8Array | Uint8Array;
 }
 
 /** An ONNX external data file, written tensor by tensor. Several graphs can share one. */
@@ -37,7 +38,12 @@ export class WeightsFile {
     writeFileSync(this.descriptor, data);
     writeFileSync(this.descriptor, padding);
     this.size += data.byteLength + padding.length;
-    const type = data instanceof Uint8Array ? 'uint8' : 'float32';
-    return { name, type, shape, file: basename(this.path), offset, length: data.byteLength };
+    return { name, type: typeOf(data), shape, file: basename(this.path), offset, length: data.byteLength };
   }
+}
+
+function typeOf(data: Weight['data']): ElementType {
+  if (data instanceof Float32Array) return 'float32';
+  if (data instanceof Uint16Array) return 'float16';
+  return data instanceof Int8Array ? 'int8' : 'uint8';
 }

@@ -18,17 +18,19 @@ export interface Writing {
   sample?: Sampler;
   /** Another view of the same task, which has an equal say in each token and is written on too. */
   partner?: Chain;
+  /** How many of the first tokens count towards the passage's confidence. Each costs a pass over the vocabulary. */
+  weighedTokens?: number;
 }
 
 export interface Passage {
   text: string;
   tokenCount: number;
   end: 'signal' | 'closer' | 'turn' | 'length' | 'loop';
-  /** The lowest probability that a token with a letter or digit in it had. */
+  /** The lowest probability that a weighed token with a letter or digit in it had. */
   confidence: number;
   /** What was written from the closer on. */
   closer: string;
-  /** What was in the sequence before the passage. Both kinds of attention are over these. */
+  /** What was in the sequence before the passage. Both kinds of attention are over these, up to the last visual one. */
   context: readonly Token[];
   /** The mean over the tokens that chose the passage's. */
   meanAttention: Float32Array;
@@ -67,25 +69,26 @@ export class Chain implements Disposable {
   }
 
   /** The next token's probabilities, among the first tokens of these texts. */
-  chances(texts: string[]): number[] {
-    return softmax(texts.map((text) => this.prediction.logits[this.model.encode([text])[0] as number]));
+  async chances(texts: string[]): Promise<number[]> {
+    const logits = await this.prediction.logits();
+    return softmax(texts.map((text) => logits[this.model.encode([text])[0] as number]));
   }
 
   /** Yields text as it is written. The token that ends the turn is not appended, so the chain can go on. */
   async *write(writing: Writing): AsyncGenerator<string, Passage> {
-    const { signal, closers = [], sample = argMax, partner } = writing;
+    const { signal, closers = [], partner, weighedTokens = 0 } = writing;
     const context = [...this.tokens];
     const limit = Math.min(writing.maxTokens, this.model.contextLength - context.length);
-    const attentionSum = new Float32Array(context.length);
+    const attentionSum = new Float32Array(this.prediction.attention.length);
     const decoder = new StreamDecoder(this.model);
     let [text, shown, tokenCount, rows, confidence] = ['', 0, 0, 0, 1];
     let end: Passage['end'] | undefined;
     while (!end) {
       const { attention } = this.prediction;
-      for (let place = 0; place < context.length; place++) attentionSum[place] += attention[place];
+      for (let place = 0; place < attention.length; place++) attentionSum[place] += attention[place];
       rows++;
-      const logits = partner ? this.logitsWith(partner) : this.prediction.logits;
-      const id = this.choose(logits, sample, writing.mustSpeak === true && !text.trim());
+      const prediction = partner ? await this.predictionWith(partner) : this.prediction;
+      const id = await this.choose(prediction, writing.sample, writing.mustSpeak === true && !text.trim());
       const added = decoder.add(id);
       if (this.model.endsTurn(id)) end = 'turn';
       else if (tokenCount >= limit) end = 'length';
@@ -93,7 +96,8 @@ export class Chain implements Disposable {
       if (end) break;
 
       tokenCount++;
-      if (/[\p{L}\p{N}]/u.test(added)) confidence = Math.min(confidence, chanceOf(id, logits));
+      if (tokenCount <= weighedTokens && /[\p{L}\p{N}]/u.test(added))
+        confidence = Math.min(confidence, chanceOf(id, await prediction.logits()));
       if (signal && tokenCount >= MIN_STEP_TOKENS && completesSignal(text, added, signal)) end = 'signal';
       text += added;
       this.said += added;
@@ -124,17 +128,20 @@ export class Chain implements Disposable {
   }
 
   /** The partner may mend a word, but may not start a new one when this chain has finished. */
-  private logitsWith(partner: Chain): Float32Array {
-    const own = this.prediction.logits;
-    const both = meanOf(own, partner.prediction.logits);
-    const ramblesOn = this.model.endsTurn(argMax(own)) && /^\s/.test(this.model.decode([argMax(both)]));
-    return ramblesOn ? own : both;
+  private async predictionWith(partner: Chain): Promise<Prediction> {
+    const own = this.prediction;
+    const logits = meanOf(await own.logits(), await partner.prediction.logits());
+    const best = argMax(logits);
+    const ramblesOn = this.model.endsTurn(own.best) && /^\s/.test(this.model.decode([best]));
+    return ramblesOn ? own : { ...own, best, logits: () => Promise.resolve(logits) };
   }
 
-  private choose(logits: Float32Array, sample: Sampler, mustSpeak: boolean): number {
-    const id = sample(logits);
+  /** Without a sampler the likeliest token is taken, which needs no logits. */
+  private async choose(prediction: Prediction, sample: Sampler | undefined, mustSpeak: boolean): Promise<number> {
+    const id = sample ? sample(await prediction.logits()) : prediction.best;
     if (!mustSpeak || !this.model.endsTurn(id)) return id;
-    return sample(logits.map((logit, other) => (this.model.endsTurn(other) ? -Infinity : logit)));
+    const logits = await prediction.logits();
+    return (sample ?? argMax)(logits.map((logit, other) => (this.model.endsTurn(other) ? -Infinity : logit)));
   }
 }
 

@@ -18,7 +18,7 @@ export async function* answer(
   const turns = [...earlier, user(...context, finalWording(question))];
   if (question.choices) {
     using chain = await inquiry.open(...turns, assistant('Answer:'));
-    yield { type: 'answer', text: likeliestChoice(chain, question.choices) };
+    yield { type: 'answer', text: await likeliestChoice(chain, question.choices) };
     return 'complete';
   }
   using chain = await inquiry.open(...turns);
@@ -32,8 +32,8 @@ export async function* conclude(rationale: Rationale, closers?: string[]): Event
   return finish === 'complete' ? rationale.finish : finish;
 }
 
-function likeliestChoice(chain: Chain, choices: string[]): string {
-  return choices[argMax(chain.chances(choices.map((_, index) => ` ${letterOf(index)}`)))];
+async function likeliestChoice(chain: Chain, choices: string[]): Promise<string> {
+  return choices[argMax(await chain.chances(choices.map((_, index) => ` ${letterOf(index)}`)))];
 }
 
 export function finishOf({ end }: Passage): Finish {

@@ -6,7 +6,7 @@ import type { Rationale } from './rationale';
 /** The model's probability of "yes", against "no". */
 export async function chanceOfYes(inquiry: Inquiry, ...content: Content[]): Promise<number> {
   using chain = await inquiry.openAside(user(...content, '\nAnswer yes or no.'), assistant('Answer:'));
-  const [upper, lower] = chain.chances([' Yes', ' yes', ' No', ' no']);
+  const [upper, lower] = await chain.chances([' Yes', ' yes', ' No', ' no']);
   return upper + lower;
 }
 
@@ -21,7 +21,7 @@ export async function preference({ inquiry, visuals }: Rationale, text: string, 
   const chanceOfFirst = async (first: string, second: string) => {
     const prompt = `Which response to "${openWording(inquiry.question)}" is more accurate and helpful?\nChoices:\nA. ${first}\nB. ${second}\nAnswer with the letter.`;
     using chain = await inquiry.openAside(user(...visuals, prompt), assistant('Answer:'));
-    return chain.chances([' A', ' B'])[0];
+    return (await chain.chances([' A', ' B']))[0];
   };
   return ((await chanceOfFirst(text, other)) + 1 - (await chanceOfFirst(other, text))) / 2;
 }

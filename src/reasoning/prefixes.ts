@@ -72,6 +72,12 @@ export class Prefixes implements Disposable {
 
   /** It predicts nothing until something is appended. */
   private chainOn(sequence: Sequence): Chain {
-    return new Chain(this.model, sequence, { logits: new Float32Array(), attention: new Float32Array() }, this.live);
+    const nothing = new Float32Array();
+    return new Chain(
+      this.model,
+      sequence,
+      { best: 0, attention: nothing, logits: () => Promise.resolve(nothing) },
+      this.live,
+    );
   }
 }

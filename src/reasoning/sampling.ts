@@ -29,14 +29,18 @@ export function chanceOf(id: number, logits: Float32Array): number {
 
 /** Favours the tokens that both sets of logits allow. */
 export function meanOf(logits: Float32Array, others: Float32Array): Float32Array {
-  return logits.map((logit, id) => (logit + others[id]) / 2);
+  const mean = new Float32Array(logits.length);
+  for (let id = 0; id < mean.length; id++) mean[id] = (logits[id] + others[id]) / 2;
+  return mean;
 }
 
 /** Draws from the fewest tokens that together have a probability of `topP`. */
 export function nucleusSampler(random: Random, temperature: number, topP: number): Sampler {
   return (logits) => {
     const floor = logits[argMax(logits)] - NEGLIGIBLE * temperature;
-    const ids = [...logits.keys()].filter((id) => logits[id] >= floor).sort((a, b) => logits[b] - logits[a]);
+    const ids: number[] = [];
+    for (let id = 0; id < logits.length; id++) if (logits[id] >= floor) ids.push(id);
+    ids.sort((a, b) => logits[b] - logits[a]);
     let mass = 0;
     const cumulative = softmax(ids.map((id) => logits[id] / temperature)).map((chance) => (mass += chance));
     const draw = random() * (cumulative.find((sum) => sum >= topP) ?? mass);

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
 import { InputError } from '../errors';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
 
@@ -19,6 +20,7 @@ export class Child {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
+    this.yieldToEditor();
     this.process.stderr?.on(
       'data',
       (data: Buffer) => (this.lastWords = (this.lastWords + data.toString()).slice(-4000)),
@@ -81,6 +83,14 @@ export class Child {
       stop?.removeEventListener('abort', onStop);
       this.process.off('message', onMessage).off('close', onDeath).off('error', onDeath);
     });
+  }
+
+  private yieldToEditor(): void {
+    try {
+      if (this.process.pid) setPriority(this.process.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    } catch {
+      // It is lower already.
+    }
   }
 
   private describeDeath(how: string): Error {

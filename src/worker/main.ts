@@ -2,20 +2,22 @@ import { createHash } from 'node:crypto';
 import { InputError, messageOf } from '../errors';
 import { decodeImage } from '../image/decode';
 import type { ImageFile } from '../image/file';
-import { loadModel, prepareModel } from '../models/load';
-import type { VisionModel } from '../models/seam';
-import { gpuIsFaster } from '../onnx/probe';
+import type { LoadedModel } from '../models/load';
+import { checkGpu, gpuIsFaster } from '../onnx/probe';
 import type { Bookmark } from '../reasoning/prefixes';
 import { reason } from '../reasoning/reason';
 import { Scene } from '../reasoning/scene';
+import { measure } from './measure';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
+import { loadChecked } from './self-check';
 
 const REMEMBERED_PIXELS = 24e6;
 
 /** By content, since a file may change under its name. The most recently used is last. */
 const scenes = new Map<string, Scene>();
 const bookmark: Bookmark = {};
-let model: VisionModel | undefined;
+const parent = process.ppid;
+let model: LoadedModel | undefined;
 let running = new AbortController();
 
 async function sceneOf(image: ImageFile): Promise<Scene> {
@@ -40,6 +42,11 @@ async function withScenes<T extends { images: ImageFile[] }>(
   return { ...owner, images };
 }
 
+function loadedModel(): LoadedModel {
+  if (!model) throw new Error('No model is loaded.');
+  return model;
+}
+
 type Handlers = {
   [Name in CallName]: (
     input: Calls[Name]['input'],
@@ -55,27 +62,27 @@ const handlers: Handlers = {
   preview: async ({ image, maxPixels }) => (await sceneOf(image)).picture.preview(maxPixels),
   png: async ({ image }) => (await sceneOf(image)).picture.png(),
   probe: gpuIsFaster,
-  convert({ location }, onProgress) {
-    prepareModel(location, onProgress);
-    return null;
+  async load(request, onProgress) {
+    if (request.device === 'gpu') await checkGpu();
+    const loaded = await loadChecked(request, onProgress, running.signal);
+    model = loaded.model;
+    return { isLoaded: !!model, warning: loaded.warning };
   },
-  async load({ location, device }, onProgress) {
-    model = await loadModel(location, { device, onProgress });
-    return null;
-  },
+  measure: async ({ image, ...plan }) => measure(loadedModel(), (await sceneOf(image)).picture, plan, running.signal),
   async ask({ question, options }, update) {
-    if (!model) throw new Error('No model is loaded.');
     const demonstration = question.demonstration && (await withScenes(question.demonstration));
     const decoded = { ...(await withScenes(question)), demonstration };
-    for await (const event of reason(model, decoded, options, running.signal, bookmark)) update(event);
+    for await (const event of reason(loadedModel(), decoded, options, running.signal, bookmark)) update(event);
     return null;
   },
 };
 
 async function serve<Name extends CallName>(name: Name, input: Calls[Name]['input']): Promise<void> {
-  // A failed send means that the parent is gone.
-  const send = (message: FromWorker<Name>) =>
+  const send = (message: FromWorker<Name>) => {
+    // A conversion holds the thread for minutes, in which no event could tell that the parent is gone.
+    if (process.ppid !== parent) process.exit();
     process.send?.(message, undefined, {}, (error) => error && process.exit());
+  };
   running = new AbortController();
   try {
     send({ type: 'result', result: await handlers[name](input, (update) => send({ type: 'update', update })) });

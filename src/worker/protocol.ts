@@ -1,5 +1,6 @@
 import type { Size } from '../image/box';
 import type { ImageFile } from '../image/file';
+import type { Precision } from '../models/precision';
 import type { ModelLocation } from '../models/store';
 import type { Device } from '../onnx/runtime';
 import type { Progress } from '../progress';
@@ -11,6 +12,23 @@ export interface ImageInfo extends Size {
   name: string;
 }
 
+export interface LoadRequest {
+  location: ModelLocation;
+  device: Device;
+  /** Left out, the self-check chooses. */
+  precision?: Precision;
+  checkImage: string;
+}
+
+export interface Speeds {
+  visionMs: number;
+  prefillTps: number;
+  decodeTps: number;
+  longDecodeTps?: number;
+  attentionOverhead: number;
+  peakRssMb: number;
+}
+
 /** What the inference process can be asked: each call's input, what it sends meanwhile, and its result. */
 export interface Calls {
   inspect: { input: { image: ImageFile }; update: never; result: ImageInfo };
@@ -19,8 +37,9 @@ export interface Calls {
   png: { input: { image: ImageFile }; update: never; result: Uint8Array };
   /** Whether the GPU is faster than the CPU. */
   probe: { input: null; update: never; result: boolean };
-  convert: { input: { location: ModelLocation }; update: Progress; result: null };
-  load: { input: { location: ModelLocation; device: Device }; update: Progress; result: null };
+  /** If the model is not loaded, the call is to be made again in a fresh process. */
+  load: { input: LoadRequest; update: Progress; result: { isLoaded: boolean; warning?: string } };
+  measure: { input: { image: ImageFile; runs: number; long: boolean }; update: never; result: Speeds };
   ask: {
     input: { question: Question<ImageFile>; options: ReasoningOptions };
     update: TraceEvent;

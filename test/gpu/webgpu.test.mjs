@@ -6,7 +6,14 @@ import { openSession } from '../../src/onnx/runtime';
 import { Scene } from '../../src/reasoning/scene';
 import { user } from '../../src/reasoning/inquiry';
 import { askJson, QUESTION } from '../support/cli.mjs';
-import { klDivergence, largestDifference, loadTestModel, NEVER, samplePicture } from '../support/real-model.mjs';
+import {
+  klDivergence,
+  largestDifference,
+  loadTestModel,
+  NEVER,
+  samplePicture,
+  settled,
+} from '../support/real-model.mjs';
 import { traceOf } from '../support/scripted-model.mjs';
 
 let cpu, gpu, picture;
@@ -49,7 +56,7 @@ test('a fork on the GPU outlives its parent, copies within its cache, and agrees
     const copies = [22, 5]
       .map((index) => view.cells[index])
       .map((source) => ({ ...source, cached: { source, shift: true } }));
-    return fork.append(model.encode([model.frame(copies), ' The error rate is']));
+    return settled(fork.append(model.encode([model.frame(copies), ' The error rate is'])));
   };
   const [expected, found] = [await predict(cpu), await predict(gpu)];
   expect(klDivergence(expected.logits, found.logits)).toBeLessThan(0.02);

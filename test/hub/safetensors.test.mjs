@@ -19,7 +19,7 @@ function fileOf(dtype, shape, data) {
   ]);
 }
 
-function read(bytes, use = (file) => file.read('w')) {
+function read(bytes, use = (file) => file.readRows('w', 0, file.shape('w')[0])) {
   writeFileSync(path, bytes);
   const file = new SafetensorsFile(path);
   try {
@@ -35,8 +35,8 @@ test.each([
   ['F16', Uint16Array.of(0x3c00, 0xc100, 0, 0x0001)],
 ])('%s is read as fp32, whole and by the row', (dtype, data) => {
   const bytes = fileOf(dtype, [2, 2], data);
-  expect(read(bytes)).toEqual({ shape: [2, 2], data: Float32Array.of(1, -2.5, 0, 2 ** -24) });
-  expect(read(bytes, (file) => file.readRow('w', 1))).toEqual(Float32Array.of(0, 2 ** -24));
+  expect(read(bytes)).toEqual(Float32Array.of(1, -2.5, 0, 2 ** -24));
+  expect(read(bytes, (file) => file.readRows('w', 1, 1))).toEqual(Float32Array.of(0, 2 ** -24));
 });
 
 test('a file cut off anywhere is refused', () => {

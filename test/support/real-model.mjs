@@ -15,6 +15,12 @@ export function loadTestModel({ device = 'cpu', precision = 'fast' } = {}) {
 
 export const samplePicture = () => decodeImage({ name: 'sample.png', bytes: readFileSync(SAMPLE) });
 
+/** A prediction with its logits read, before the sequence moves on. */
+export async function settled(appending) {
+  const prediction = await appending;
+  return { ...prediction, logits: await prediction.logits() };
+}
+
 export const largestDifference = (a, b) =>
   a.reduce((largest, value, i) => Math.max(largest, Math.abs(value - b[i])), 0);
 

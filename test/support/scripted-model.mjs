@@ -1,6 +1,7 @@
 import { gridBoxes } from '../../src/image/box';
 import { Picture } from '../../src/image/picture';
 import { reason } from '../../src/reasoning/reason';
+import { argMax } from '../../src/reasoning/sampling';
 import { Scene } from '../../src/reasoning/scene';
 import { readSettings } from '../../src/settings';
 import { applyEvent, startTrace } from '../../src/trace';
@@ -47,7 +48,8 @@ export function scriptedModel({ next, attend = () => 1 }) {
     for (const [piece, logit] of Object.entries(typeof choice === 'string' ? { [choice]: 0 } : choice))
       logits[idOf(piece)] = logit;
     return {
-      logits,
+      best: argMax(logits),
+      logits: async () => logits,
       attention: Float32Array.from(tokens, (token) => (typeof token === 'number' ? 0 : attend(state, token.index))),
     };
   }

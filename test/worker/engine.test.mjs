@@ -68,8 +68,8 @@ test("a folder's model is converted into the store, once, even if the first conv
     engine[Symbol.dispose]();
     return [...phases].sort();
   };
-  expect(await phasesOfAsking()).toEqual(['convert', 'load']);
+  expect(await phasesOfAsking()).toEqual(['check', 'convert', 'load']);
   expect(await phasesOfAsking()).toEqual(['load']);
-  expect(readdirSync(converted)).toEqual([expect.stringMatching(/^fast-/)]);
+  expect(readdirSync(converted)).toEqual([expect.stringMatching(/^cpu-check-/), expect.stringMatching(/^cpu-fast-/)]);
   expect(readdirSync(model)).toEqual(filesBefore);
 });

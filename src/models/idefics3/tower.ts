@@ -33,7 +33,8 @@ export class Tower {
     const [patches, window] = [PATCH_SHARE, windowShare(cellsByTile.length)].map((share) =>
       Math.ceil(share * cells.length),
     );
-    const view = { cells, box, grid, lookSize: { patches, window } };
+    const size = { width: tiles.columns * this.config.tileSize, height: tiles.rows * this.config.tileSize };
+    const view = { cells, box, grid, size, lookSize: { patches, window } };
     if (cellsByTile.length === 1) return { ...view, ...frame(cells) };
 
     const fragments = cellsByTile.flatMap((tileCells, index) => {
@@ -63,7 +64,7 @@ export class Tower {
         const embeddings = await this.embed(patchesOf(scaled, column * tileSize, row * tileSize, this.config));
         const tileCells = embeddings.map((embedding, index) => {
           const place = (row * side + Math.floor(index / side)) * grid.columns + column * side + (index % side);
-          return (cells[place] = { box: boxes[place], embedding });
+          return (cells[place] = { box: boxes[place], features: [embedding] });
         });
         cellsByTile.push(tileCells);
       }

@@ -1,5 +1,5 @@
 import type { Value } from '../../onnx/graph';
-import { linear } from '../linear';
+import { exactLinear, linear, linearAfterNorm } from '../linear';
 import { addAndLayerNorm, layerNorm } from '../norms';
 import type { Scope } from '../scope';
 import type { VisionConfig } from './config';
@@ -11,7 +11,7 @@ export function buildVision(model: Scope, config: VisionConfig): void {
   const patchCount = (config.tileSize / config.patchSize) ** 2;
   const patches = graph.input('patches', 'float32', [1, patchCount, 3 * config.patchSize ** 2]);
 
-  let residual = linear(patches, tower.at('embeddings.patch_embedding')).add(
+  let residual = exactLinear(patches, tower.at('embeddings.patch_embedding')).add(
     tower.weight('embeddings.position_embedding.weight'),
   );
   let normed = layerNorm(residual, tower.at('encoder.layers.0.layer_norm1'), config.normEpsilon);
@@ -23,17 +23,17 @@ export function buildVision(model: Scope, config: VisionConfig): void {
     [normed, residual] = addAndLayerNorm(mlp(normed, layer.at('mlp')), residual, nextNorm, config.normEpsilon);
   }
   const projection = model.at('connector.modality_projection.proj');
-  graph.output('embeddings', linear(mergePatches(normed, config), projection));
+  graph.output('embeddings', exactLinear(mergePatches(normed, config), projection));
 }
 
 function selfAttention(x: Value, scope: Scope, { hiddenSize, heads }: VisionConfig): Value {
-  const projected = linear(x, scope.at('q_proj'), scope.at('k_proj'), scope.at('v_proj'));
+  const projected = linearAfterNorm(x, scope.at('q_proj'), scope.at('k_proj'), scope.at('v_proj'));
   const [query, key, value] = projected.split(hiddenSize, hiddenSize, hiddenSize);
   return linear(query.op('com.microsoft.MultiHeadAttention', [key, value], { num_heads: heads }), scope.at('out_proj'));
 }
 
 function mlp(x: Value, scope: Scope): Value {
-  return linear(linear(x, scope.at('fc1')).op('com.microsoft.FastGelu'), scope.at('fc2'));
+  return linear(linearAfterNorm(x, scope.at('fc1')).op('com.microsoft.FastGelu'), scope.at('fc2'));
 }
 
 /** The "pixel shuffle": each square of patches becomes one wide token. */

@@ -26,7 +26,8 @@ async function* run(inquiry: Inquiry): Events<Finish> {
     if (rationale.mayLook && !(await rationale.lookAhead(mustSpeak))) break;
     // An account is of the whole picture, which a close-up alone would pull off course.
     using partner = isAccount ? undefined : await rationale.closeUpAlone();
-    const step = yield* rationale.writeStep({ partner, sentenceEndAfter, mustSpeak });
+    const weighedTokens = PARAGRAPH_TOKENS - rationale.tokenCount;
+    const step = yield* rationale.writeStep({ partner, sentenceEndAfter, mustSpeak, weighedTokens });
     confidence = Math.min(confidence, step.confidence);
     if (step.end === 'turn' ? !mustGoOn() : step.end !== 'signal') break;
   }

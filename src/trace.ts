@@ -5,11 +5,20 @@ export interface Region {
   box: Box;
 }
 
+/** How much a step attended to each cell of a grid over a region: a hexadecimal digit a cell, and `f` at the peak. */
+export interface HeatMap extends Region {
+  rows: string[];
+}
+
 /** What the model was shown just before a step. */
 export interface Evidence {
   regions: Region[];
   /** The peak of the map that chose the regions. */
   focus?: { image: number; point: Point; cell: Box };
+  /** That map, for each image. */
+  heat?: HeatMap[];
+  /** The person chose the regions. */
+  corrected?: true;
 }
 
 export const STAGES = ['summary', 'caption', 'reasoning', 'conclusion'] as const;
@@ -45,6 +54,8 @@ export interface TraceHeader {
   device: 'cpu' | 'gpu';
   detail: 'auto' | 'full';
   images: (Size & { name: string })[];
+  /** The part that was asked about, if not the whole. */
+  region?: Region;
 }
 
 /** One question and all that the model did with it. `icot ask --json` prints this, so fields are only ever added. */
@@ -52,6 +63,8 @@ export interface Trace extends TraceHeader {
   version: 1;
   steps: Step[];
   answer: string;
+  /** The size in pixels at which the model saw each image before it looked closer. */
+  seenAt?: Size[];
   /** The model had doubts about its answer. Only `icot` says so, and only of a short one. */
   unsure?: true;
   /** What the person should know about how this answer came about. */
@@ -62,6 +75,7 @@ export interface Trace extends TraceHeader {
 }
 
 export type TraceEvent =
+  | { type: 'seen'; sizes: Size[] }
   | { type: 'step'; step: Omit<Step, 'text'> }
   /** More of the last step's text. */
   | { type: 'text'; text: string }
@@ -83,6 +97,8 @@ export function startTrace(header: TraceHeader, loadMs: number): Trace {
 
 export function applyEvent(trace: Trace, event: TraceEvent): Trace {
   switch (event.type) {
+    case 'seen':
+      return { ...trace, seenAt: event.sizes };
     case 'step':
       return { ...trace, steps: [...trace.steps, { text: '', ...event.step }] };
     case 'text': {
@@ -129,11 +145,12 @@ export const UNSURE_NOTICE = 'The model was unsure of this answer. Check it agai
 /** Whether reading every tile is a way out that has not been tried. */
 export const shouldOfferFullDetail = ({ unsure, detail }: Trace): boolean => unsure === true && detail !== 'full';
 
-export function describeRun({ method, detail, model, device, timings }: Trace): string {
+export function describeRun({ method, detail, model, device, timings, seenAt }: Trace): string {
   return [
     detail === 'full' ? `${method}, every tile` : method,
     model,
     device.toUpperCase(),
     `${(timings.totalMs / 1000).toFixed(1)} s`,
+    ...(seenAt ? [`seen at ${[...new Set(seenAt.map(({ width, height }) => `${width} × ${height}`))].join(', ')}`] : []),
   ].join(' · ');
 }

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { renderTracePage } from '../../webview/page';
 import { InputError } from '../errors';
+import type { Box } from '../image/box';
 import { describeRun, shouldOfferFullDetail } from '../trace';
 import type { CommandContext } from './context';
 import { DEMO_HELP, demonstrationFrom, saveDemonstration } from './demonstration';
@@ -14,6 +15,7 @@ import { Transcript } from './transcript';
 interface AskFlags extends SettingFlags {
   json?: boolean;
   html?: string;
+  region?: string;
   demo?: string;
   saveDemo?: string;
 }
@@ -25,6 +27,7 @@ export function registerAsk(program: Command, context: CommandContext): void {
     .usage('IMAGE... QUESTION [options]')
     .argument('[words...]');
   addSettingFlags(command)
+    .option('--region <L,T,R,B>', 'Ask about this part of the first image, in its pixels.')
     .option('--demo <FILE>', DEMO_HELP)
     .option('--save-demo <FILE>', 'Save the answer as a demonstration.')
     .option('--json', 'Print the trace as JSON.')
@@ -35,12 +38,13 @@ export function registerAsk(program: Command, context: CommandContext): void {
 async function ask(words: string[], flags: AskFlags, { engine, status, stop }: CommandContext): Promise<void> {
   const settings = settingsFrom(flags);
   const [paths, question] = splitArguments(words);
+  const region = flags.region === undefined ? undefined : { image: 0, box: parseBox(flags.region) };
   const images = await Promise.all(paths.map(readImageArgument));
   const demonstration = await demonstrationFrom(flags, engine);
   for (const path of [flags.html, flags.saveDemo]) if (path !== undefined) prepareOutput(path);
 
   const transcript = new Transcript((text) => process.stdout.write(text));
-  const trace = await engine.ask({ text: question, images, demonstration }, settings, {
+  const trace = await engine.ask({ text: question, images, region, demonstration }, settings, {
     ...progressListener(status, stop),
     onTrace(trace, event) {
       if (event?.type === 'notice') status.say(event.text);
@@ -61,6 +65,12 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
     await saveDemonstration(flags.saveDemo, trace, await Promise.all(images.map((image) => engine.png(image))));
     status.say(`Wrote ${flags.saveDemo}`);
   }
+}
+
+function parseBox(text: string): Box {
+  const edges = text.replace(/^\s*[[(]|[\])]\s*$/g, '').trim().split(/\s*,\s*|\s+/);
+  if (edges.length === 4 && edges.every((edge) => /^-?\d+(\.\d+)?$/.test(edge))) return edges.map(Number) as Box;
+  throw new InputError(`--region is "${text}". It must be left,top,right,bottom in pixels, such as 100,50,700,300.`);
 }
 
 function splitArguments(words: string[]): [paths: string[], question: string] {

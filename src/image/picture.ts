@@ -1,5 +1,5 @@
 import sharp, { type Sharp } from 'sharp';
-import { type Box, type Size, sizeOf } from './box';
+import { type Box, type Size, sizeOf, wholeBox } from './box';
 
 /** Enough for a region to stay legible when a page enlarges it. */
 const PREVIEW_PIXELS = 4e6;
@@ -10,12 +10,13 @@ export class Picture implements Size {
     readonly rgb: Uint8Array,
     readonly width: number,
     readonly height: number,
+    /** Says what of the file is left out, such as further pages. */
+    readonly notice?: string,
   ) {}
 
   /** A part of the picture, stretched to a size. */
   async view(box: Box, { width, height }: Size): Promise<Picture> {
-    const rgb = await this.pipeline()
-      .extract({ left: box[0], top: box[1], ...sizeOf(box) })
+    const rgb = await this.part(box)
       .resize(width, height, { fit: 'fill', kernel: 'lanczos3' })
       .raw()
       .toBuffer();
@@ -27,8 +28,8 @@ export class Picture implements Size {
     return Array.from({ length: count }, (_, index) => this.rgb[Math.floor(((index + 0.5) * this.rgb.length) / count)]);
   }
 
-  png(): Promise<Buffer> {
-    return this.pipeline().png().toBuffer();
+  png(box = wholeBox(this)): Promise<Buffer> {
+    return this.part(box).png().toBuffer();
   }
 
   /** A data URL for a page to show. */
@@ -44,6 +45,10 @@ export class Picture implements Size {
       .jpeg({ quality: 88, chromaSubsampling: '4:4:4' })
       .toBuffer();
     return `data:image/jpeg;base64,${jpeg.toString('base64')}`;
+  }
+
+  private part(box: Box): Sharp {
+    return this.pipeline().extract({ left: box[0], top: box[1], ...sizeOf(box) });
   }
 
   private pipeline(): Sharp {

@@ -27,7 +27,7 @@ export interface Cache extends Disposable {
   fork(): Cache;
 }
 
-/** A decoder gives outputs of these names, and takes inputs of the same names after `past_`. */
+/** On the GPU, a decoder gives outputs of these names, and takes inputs of the same names after `past_`. */
 export function cacheNames({ layers }: CacheShape): string[] {
   return Array.from({ length: layers }, (_, layer) => [`keys.${layer}`, `values.${layer}`]).flat();
 }

@@ -31,38 +31,36 @@ const FUSED_MATMUL = 'com.microsoft.FusedMatMul';
  * For the CPU. GroupQueryAttention would copy the whole cache at each token, since Node's binding cannot give it one
  * buffer as both input and output. Scoring cached and new keys apart reads the cache where it lies.
  */
-export const attentionOverHostCache: CachedAttention = (graph, { heads, kvHeads, headSize }) => {
-  const group = heads / kvHeads;
-  const mask = graph.input('mask', 'float32', ['rows', 'keys']);
+export const attentionOverHostCache: CachedAttention = (graph, { layers, heads, kvHeads, headSize }) => {
+  const mask = graph.input('mask', 'float32', ['tokens', 'keys']);
   const keyCounts = graph.input('key_counts', 'int64', [2]);
   const alpha = { float: headSize ** -0.5 };
   const lastRows: Value[] = [];
+  const newRows: Value[] = [];
 
   return {
     attend(layer, { query, key, value }) {
-      const pastKeys = graph.input(`past_keys.${layer}`, 'float32', [kvHeads, headSize, 'capacity']);
-      const pastValues = graph.input(`past_values.${layer}`, 'float32', [kvHeads, 'capacity', headSize]);
-      const [keys, values] = [key, value].map((rows) => rows.reshape(-1, kvHeads, headSize));
-      graph.output(`keys.${layer}`, keys);
-      graph.output(`values.${layer}`, values);
+      const pastKeys = graph.input(`past_keys.${layer}`, 'float32', [kvHeads, 1, headSize, 'capacity']);
+      const pastValues = graph.input(`past_values.${layer}`, 'float32', [kvHeads, 1, 'capacity', headSize]);
+      const [keys, values] = [key, value].map((rows) => rows.reshape(-1, kvHeads, 1, headSize));
+      newRows.push(keys, values);
+      if (layer === layers - 1) graph.output('new_rows', joined(graph, newRows));
 
-      const queries = query
-        .reshape(-1, kvHeads, group * headSize)
-        .transpose(1, 0, 2)
-        .reshape(kvHeads, -1, headSize);
-      const pastScores = queries.op(FUSED_MATMUL, [pastKeys], { alpha });
-      const newScores = queries.op(FUSED_MATMUL, [keys], { alpha, transB: 1, transBatchB: 1 });
+      // A product of one row with no factor reads its matrix in place, where any other would copy it first. So each
+      // head has a product of its own, and the cache holds its keys scaled.
+      const queries = query.reshape(-1, kvHeads, heads / kvHeads, headSize);
+      const pastScores = queries.op(FUSED_MATMUL, [pastKeys], { transBatchA: 1 });
+      const newScores = queries.op(FUSED_MATMUL, [keys], { alpha, transBatchA: 1, transB: 1, transBatchB: 1 });
       const weights = pastScores.op('Concat', [newScores], { axis: -1 }).add(mask).op('Softmax');
-      lastRows.push(weights.lastAlong(1, group));
+      lastRows.push(weights.lastAlong(2));
       const [pastWeights, newWeights] = graph.node('Split', [weights, keyCounts], { axis: -1 }, 2);
       return pastWeights
         .op('MatMul', [pastValues])
         .add(newWeights.op(FUSED_MATMUL, [values], { transBatchB: 1 }))
-        .reshape(kvHeads, -1, group * headSize)
-        .transpose(1, 0, 2)
+        .transpose(2, 0, 1, 3)
         .reshape(1, -1, heads * headSize);
     },
-    meanOfLastRows: () => joined(graph, lastRows).op('ReduceMean', [graph.integers([0, 1])], { keepdims: 0 }),
+    meanOfLastRows: () => joined(graph, lastRows).op('ReduceMean', [graph.integers([0, 1, 2])], { keepdims: 0 }),
   };
 };
 

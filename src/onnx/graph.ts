@@ -37,6 +37,9 @@ export interface StoredWeight {
 
 /** A tensor that flows through a graph. */
 export class Value {
+  /** What this is a reshaping of. Two in a row become one, since even an idle operator costs time at each token. */
+  private original?: Value;
+
   constructor(
     readonly graph: Graph,
     public name: string,
@@ -64,9 +67,12 @@ export class Value {
     return this.op('Cast', [], { to: DATA_TYPES[type] });
   }
 
-  /** 0 keeps a dimension and -1 takes what is left. */
+  /** -1 takes what is left. */
   reshape(...shape: number[]): Value {
-    return this.op('Reshape', [this.graph.integers(shape)]);
+    const original = this.original ?? this;
+    const [reshaped] = this.graph.node('Reshape', [original, this.graph.integers(shape)]);
+    reshaped.original = original;
+    return reshaped;
   }
 
   transpose(...perm: number[]): Value {
@@ -155,7 +161,7 @@ export class Graph {
           domain: type.slice(0, Math.max(dot, 0)),
           input: inputs.map((input) => input?.name ?? ''),
           output: outputs.map(({ name }, position) =>
-            position === 0 || type === 'Split' || used.has(name) ? name : '',
+            position === 0 || !type.includes('Normalization') || used.has(name) ? name : '',
           ),
           attribute: Object.entries(attributes).map(([name, value]) => attributeProto(name, value)),
         };

@@ -1,8 +1,10 @@
 import { attentionOf, bestOf, type Cache, type CacheShape, type DecoderOutput, type Rotations } from './cache';
 import { dataOf, floats, int64s, type Session, type Tensors } from './runtime';
 
-/** Attention scores the unused capacity too, so it grows in small steps. */
-const GROWTH = 64;
+/** Attention scores the unused capacity too, so there is little of it. */
+const HEADROOM = 1.06;
+/** Values in a line of the CPU's cache. */
+const LINE = 16;
 const MASKED = -1e30;
 
 /** Keys are [kvHeads, headSize, capacity] and values [kvHeads, capacity, headSize], as their products want them. */
@@ -12,21 +14,26 @@ interface Buffers {
   written: number;
   keys: Float32Array[];
   values: Float32Array[];
+  /** The same memory, by input name. */
+  tensors: Tensors;
 }
 
 /** A cache in JavaScript's memory, which onnxruntime reads in place. Forks share it until their tokens differ. */
 export class HostCache implements Cache {
   constructor(
     private readonly shape: CacheShape,
-    private buffers = allocate(shape, GROWTH),
+    private buffers = allocate(shape, LINE),
     private length = 0,
   ) {}
 
   async run(decoder: Session, inputs: Tensors, count: number, watched: number): Promise<DecoderOutput> {
-    const outputs = await decoder.run({ ...inputs, ...this.inputs(count) });
+    const outputs = await decoder.run({ ...this.buffers.tensors, ...inputs, ...this.maskFor(count) });
     // The scores of the unused capacity lie between those of the cached and of the new tokens.
     const attention = attentionOf(outputs).copyWithin(this.length, this.buffers.capacity);
-    this.write(count, (layer) => [dataOf(outputs[`keys.${layer}`]), dataOf(outputs[`values.${layer}`])]);
+    const { kvHeads, headSize } = this.shape;
+    const [rows, size] = [dataOf(outputs.new_rows), count * kvHeads * headSize];
+    const part = (index: number) => rows.subarray(index * size, (index + 1) * size);
+    this.write(count, headSize ** -0.5, (layer) => [part(2 * layer), part(2 * layer + 1)]);
     const logits = dataOf(outputs.logits);
     return { best: bestOf(outputs), attention: attention.subarray(0, watched), logits: () => Promise.resolve(logits) };
   }
@@ -35,7 +42,7 @@ export class HostCache implements Cache {
     const { kvHeads, headSize } = this.shape;
     const { capacity, keys, values } = this.buffers;
     const [cos, sin, pairs] = [dataOf(rotations.cos), dataOf(rotations.sin), headSize / 2];
-    this.write(places.length, (layer) => {
+    this.write(places.length, 1, (layer) => {
       const [newKeys, newValues] = [0, 1].map(() => new Float32Array(places.length * kvHeads * headSize));
       for (let row = 0; row < places.length * kvHeads; row++) {
         const [token, head] = [Math.floor(row / kvHeads), row % kvHeads];
@@ -62,37 +69,30 @@ export class HostCache implements Cache {
     // The garbage collector frees the buffers with their last fork.
   }
 
-  private inputs(count: number): Tensors {
-    const { heads, kvHeads, headSize, layers } = this.shape;
-    const { capacity, keys, values } = this.buffers;
-    const [rows, width] = [(count * heads) / kvHeads, capacity + count];
-    const mask = new Float32Array(rows * width);
-    for (let row = 0; row < rows; row++) {
-      const token = Math.floor((row * kvHeads) / heads);
-      mask.fill(MASKED, row * width + this.length, row * width + capacity);
-      mask.fill(MASKED, row * width + capacity + token + 1, (row + 1) * width);
+  private maskFor(count: number): Tensors {
+    const { capacity } = this.buffers;
+    const width = capacity + count;
+    const mask = new Float32Array(count * width);
+    for (let token = 0; token < count; token++) {
+      mask.fill(MASKED, token * width + this.length, token * width + capacity);
+      mask.fill(MASKED, token * width + capacity + token + 1, (token + 1) * width);
     }
-    const inputs: Tensors = { mask: floats(mask, [rows, width]), key_counts: int64s([capacity, count]) };
-    for (let layer = 0; layer < layers; layer++) {
-      inputs[`past_keys.${layer}`] = floats(keys[layer], [kvHeads, headSize, capacity]);
-      inputs[`past_values.${layer}`] = floats(values[layer], [kvHeads, capacity, headSize]);
-    }
-    return inputs;
+    return { mask: floats(mask, [count, width]), key_counts: int64s([capacity, count]) };
   }
 
   /** `rowsOf` gives a layer's keys and values, each [count, kvHeads, headSize]. */
-  private write(count: number, rowsOf: (layer: number) => Float32Array[]): void {
+  private write(count: number, keyScale: number, rowsOf: (layer: number) => Float32Array[]): void {
     const { kvHeads, headSize, layers } = this.shape;
     const end = this.length + count;
-    if (end > this.buffers.capacity || this.buffers.written > this.length)
-      this.moveTo(Math.ceil(end / GROWTH) * GROWTH);
+    if (end > this.buffers.capacity || this.buffers.written > this.length) this.moveTo(capacityFor(end));
     const { capacity, keys, values } = this.buffers;
     const width = kvHeads * headSize;
     for (let layer = 0; layer < layers; layer++) {
       const [newKeys, newValues] = rowsOf(layer);
       for (let channel = 0; channel < width; channel++) {
         const start = channel * capacity + this.length;
-        for (let token = 0; token < count; token++) keys[layer][start + token] = newKeys[token * width + channel];
+        for (let token = 0; token < count; token++)
+          keys[layer][start + token] = keyScale * newKeys[token * width + channel];
       }
       for (let row = 0; row < count * kvHeads; row++) {
         const place = (row % kvHeads) * capacity + this.length + Math.floor(row / kvHeads);
@@ -119,7 +119,16 @@ export class HostCache implements Cache {
   }
 }
 
+/** An odd number of cache lines, or a head's channels would all compete for the same few places in the CPU's cache. */
+const capacityFor = (length: number): number => LINE * (Math.ceil((length * HEADROOM + LINE) / LINE) | 1);
+
 function allocate({ layers, kvHeads, headSize }: CacheShape, capacity: number): Buffers {
   const perLayer = () => Array.from({ length: layers }, () => new Float32Array(kvHeads * headSize * capacity));
-  return { capacity, written: 0, keys: perLayer(), values: perLayer() };
+  const [keys, values] = [perLayer(), perLayer()];
+  const tensors: Tensors = {};
+  for (let layer = 0; layer < layers; layer++) {
+    tensors[`past_keys.${layer}`] = floats(keys[layer], [kvHeads, 1, headSize, capacity]);
+    tensors[`past_values.${layer}`] = floats(values[layer], [kvHeads, 1, capacity, headSize]);
+  }
+  return { capacity, written: 0, keys, values, tensors };
 }

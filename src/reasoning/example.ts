@@ -1,8 +1,8 @@
-import { areaOf, boxAround, overlapArea, sizeOf } from '../image/box';
+import { boxAround, sizeOf } from '../image/box';
 import type { View, Visual } from '../models/seam';
 import type { Region, Stage } from '../trace';
 import type { Inquiry } from './inquiry';
-import { patchCountFor, patchesOf } from './looking';
+import { patchesOf, patchesUnder } from './looking';
 import type { LookStyle } from './options';
 import type { Demonstration } from './question';
 import type { Scene } from './scene';
@@ -41,13 +41,10 @@ export async function encodeExample(
     );
   }
 
-  /** The cells that the regions cover most, and as many as a look of the model's own would take. */
   function patches(overview: View, regions: Region[]): Visual {
-    const covered = Float32Array.from(overview.cells, (cell) =>
-      Math.max(...regions.map(({ box }) => overlapArea(box, cell.box) / areaOf(cell.box))),
-    );
-    const count = Math.min(patchCountFor(inquiry, overview, 'patches'), covered.filter(Boolean).length);
-    return patchesOf(inquiry, overview, selectPatches(isRandom ? covered.map(inquiry.random) : covered, count), insert);
+    const given = patchesUnder(inquiry, overview, regions);
+    const anywhere = () => selectPatches(Float32Array.from(overview.cells, inquiry.random), given.length);
+    return patchesOf(inquiry, overview, isRandom ? anywhere() : given, insert);
   }
 
   const steps: Example['steps'] = [];

@@ -1,6 +1,7 @@
 import type { Box } from '../image/box';
 import type { Content, Detail, Turn, View, VisionModel } from '../models/seam';
 import { type Random, seededRandom, seedFor } from '../random';
+import type { Region } from '../trace';
 import type { Chain } from './chain';
 import type { LookStyle, ReasoningOptions } from './options';
 import { type Bookmark, Prefixes } from './prefixes';
@@ -15,8 +16,10 @@ export class Inquiry implements Disposable {
   readonly random: Random;
   /** One for each image. */
   overviews: View[] = [];
-  /** The demonstration's turns, which come before every conversation. */
-  preamble: Turn[] = [];
+  /** A demonstration's turns and then the history, which come before every conversation. */
+  private preamble: Turn[] = [];
+  /** The turns of earlier questions. */
+  private history: Turn[] = [];
   private reusedEncodingMs = 0;
   private readonly prefixes: Prefixes;
   private readonly viewsUsed = new Set<View>();
@@ -38,9 +41,11 @@ export class Inquiry implements Disposable {
     return this.reusedEncodingMs + this.prefixes.reusedMs;
   }
 
-  async seeWhole(scenes: Scene[]): Promise<View[]> {
+  async seeWhole(scenes: Scene[], region?: Region): Promise<View[]> {
     const views: View[] = [];
-    for (const scene of scenes) views.push(await this.see(scene, scene.bounds, this.options.overview));
+    for (const [image, scene] of scenes.entries()) {
+      views.push(await this.see(scene, image === region?.image ? region.box : scene.bounds, this.options.overview));
+    }
     return views;
   }
 
@@ -51,8 +56,16 @@ export class Inquiry implements Disposable {
     return view;
   }
 
+  async startWith(demonstration: Turn[], history: Turn[]): Promise<void> {
+    [this.preamble, this.history] = [[...demonstration, ...history], history];
+    if (history.length > 0) await this.prefixes.keep(this.preamble);
+  }
+
+  /** Leaves out an image that an earlier question has shown. */
   open(...turns: Turn[]): Promise<Chain> {
-    return this.prefixes.open([...this.preamble, ...turns]);
+    const shown = new Set(this.history.flatMap(({ content }) => content));
+    const isNew = (part: Content) => typeof part === 'string' || !shown.has(part);
+    return this.prefixes.open([...this.preamble, ...turns.map((turn) => ({ ...turn, content: turn.content.filter(isNew) }))]);
   }
 
   /** For a task other than answering, in which the demonstration would mislead. */

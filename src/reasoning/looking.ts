@@ -1,6 +1,6 @@
-import { centreOf, contains } from '../image/box';
+import { areaOf, centreOf, contains, overlapArea } from '../image/box';
 import type { View, Visual } from '../models/seam';
-import type { Evidence, Region } from '../trace';
+import type { Evidence, HeatMap, Region } from '../trace';
 import type { Passage } from './chain';
 import type { Inquiry } from './inquiry';
 import { attentionMaps } from './maps';
@@ -9,6 +9,8 @@ import { argMax } from './sampling';
 import { selectPatches, selectWindow } from './selection';
 
 export const MAX_LOOKS = 3;
+/** Within a region that the person chose, a smaller window would only cut their choice up. */
+const SMALLEST_WINDOW_PIXELS = 300 ** 2;
 
 /** Something to put into the sequence, and the regions of the picture that it is. */
 export interface Look extends Evidence {
@@ -20,7 +22,9 @@ export interface Look extends Evidence {
  * Gives nothing if all of the picture has been `seen`.
  */
 export async function lookWhere(inquiry: Inquiry, passage: Passage, seen: Region[] = []): Promise<Look | undefined> {
+  const { region } = inquiry.question;
   const maps = await attentionMaps(inquiry, passage);
+  maps.forEach((map, image) => region && image !== region.image && map.fill(0));
   for (const { image, box } of seen) {
     inquiry.overviews[image].cells.forEach((cell, index) => {
       if (contains(box, centreOf(cell.box))) maps[image][index] = 0;
@@ -34,10 +38,12 @@ export async function lookWhere(inquiry: Inquiry, passage: Passage, seen: Region
   const { insert } = inquiry.options;
   const cell = overview.cells[argMax(weights)].box;
   const focus = { image, point: centreOf(cell), cell };
+  const heat = heatOf(inquiry.overviews, maps, peaks[image]);
   if (insert === 'zoom') {
     const map = { bounds: overview.box, cells: overview.cells.map(({ box }) => box), weights };
-    const box = selectWindow(map, patchCountFor(inquiry, overview, 'window'));
-    return { focus, regions: [{ image, box }], visual: await inquiry.see(inquiry.question.images[image], box) };
+    const least = region && inquiry.options.patchCount === 'auto' ? SMALLEST_WINDOW_PIXELS / areaOf(cell) : 0;
+    const box = selectWindow(map, Math.max(least, patchCountFor(inquiry, overview, 'window')));
+    return { focus, heat, regions: [{ image, box }], visual: await inquiry.see(inquiry.question.images[image], box) };
   }
   const visual = patchesOf(
     inquiry,
@@ -45,7 +51,35 @@ export async function lookWhere(inquiry: Inquiry, passage: Passage, seen: Region
     selectPatches(weights, patchCountFor(inquiry, overview, 'patches')),
     insert,
   );
-  return { focus, regions: visual.cells.map(({ box }) => ({ image, box })), visual };
+  return { focus, heat, regions: visual.cells.map(({ box }) => ({ image, box })), visual };
+}
+
+/** Makes a region that the person chose ready to insert, in the way that the method inserts its own. */
+export async function lookAt(inquiry: Inquiry, region: Region): Promise<Look> {
+  const { image, box } = region;
+  const { insert } = inquiry.options;
+  const overview = inquiry.overviews[image];
+  if (insert === 'zoom' || overlapArea(box, overview.box) === 0) {
+    return { corrected: true, regions: [region], visual: await inquiry.see(inquiry.question.images[image], box) };
+  }
+  const visual = patchesOf(inquiry, overview, patchesUnder(inquiry, overview, [region]), insert);
+  return { corrected: true, regions: visual.cells.map((cell) => ({ image, box: cell.box })), visual };
+}
+
+/** The cells that the regions cover most, and at most as many as a look of the model's own would take. */
+export function patchesUnder(inquiry: Inquiry, overview: View, regions: Region[]): number[] {
+  const covered = Float32Array.from(overview.cells, (cell) =>
+    Math.max(...regions.map(({ box }) => overlapArea(box, cell.box) / areaOf(cell.box))),
+  );
+  return selectPatches(covered, Math.min(patchCountFor(inquiry, overview, 'patches'), covered.filter(Boolean).length));
+}
+
+function heatOf(overviews: View[], maps: Float32Array[], peak: number): HeatMap[] {
+  return overviews.map(({ box, grid }, image) => {
+    const digits = Array.from(maps[image], (weight) => Math.round((15 * weight) / peak).toString(16)).join('');
+    const rows = Array.from({ length: grid.rows }, (_, row) => digits.slice(row * grid.columns, (row + 1) * grid.columns));
+    return { image, box, rows };
+  });
 }
 
 export function patchCountFor({ options }: Inquiry, view: View, kind: keyof View['lookSize']): number {

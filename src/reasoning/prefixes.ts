@@ -5,10 +5,13 @@ const CLOSING_DELIMITER = 1;
 /** Each holds a cache, and a search opens hundreds of conversations. */
 const MAX_SAVED = 8;
 
-/** Carries a conversation's start, up to the end of its images, from one question to the next. */
-export interface Bookmark {
-  place?: { sequence: Sequence; readMs: number };
+interface Place {
+  sequence: Sequence;
+  readMs: number;
 }
+
+/** Carries a conversation from one question to the next: up to the end of its first images, and of its last answer. */
+export type Bookmark = Partial<Record<'images' | 'history', Place>>;
 
 const isCell = (token: Token): boolean => typeof token !== 'number';
 
@@ -22,17 +25,27 @@ export class Prefixes implements Disposable {
   /** The most recently used is last. */
   private readonly saved: Chain[] = [];
   private readonly live = new Set<Chain>();
-  private readonly inherited: { chain: Chain; readMs: number } | undefined;
+  /** With what each took to read. */
+  private readonly inherited = new Map<Chain, number>();
+  /** From then on, no close-up may take the place of the overviews in the bookmark. */
+  private hasMarkedImages = false;
 
   constructor(
     private readonly model: VisionModel,
     private readonly stop: AbortSignal,
-    /** Dropped once it holds this question's overviews, so that no close-up takes their place. */
-    private bookmark?: Bookmark,
+    private readonly bookmark?: Bookmark,
   ) {
-    if (!bookmark?.place) return;
-    this.inherited = { chain: this.chainOn(bookmark.place.sequence.fork(stop)), readMs: bookmark.place.readMs };
-    this.saved.push(this.inherited.chain);
+    for (const { sequence, readMs } of Object.values(bookmark ?? {})) {
+      this.inherited.set(this.chainOn(sequence.fork(stop)), readMs);
+    }
+    this.saved.push(...this.inherited.keys());
+  }
+
+  /** Reads the turns of earlier questions, and leaves them ready for the next question too. */
+  async keep(turns: Turn[]): Promise<void> {
+    const started = performance.now();
+    using chain = await this.open(turns);
+    this.mark('history', chain, this.reusedMs + performance.now() - started);
   }
 
   async open(turns: Turn[]): Promise<Chain> {
@@ -40,7 +53,8 @@ export class Prefixes implements Disposable {
     const prefix = this.longestPrefixOf(tokens);
     const chain = prefix?.fork() ?? this.chainOn(this.model.start(this.stop));
     if (prefix) this.saved.push(...this.saved.splice(this.saved.indexOf(prefix), 1));
-    if (prefix && prefix === this.inherited?.chain) [this.reusedMs, this.bookmark] = [this.inherited.readMs, undefined];
+    const inheritedMs = prefix && this.inherited.get(prefix);
+    if (inheritedMs !== undefined) [this.reusedMs, this.hasMarkedImages] = [Math.max(this.reusedMs, inheritedMs), true];
     const afterImages = tokens.findLastIndex(isCell) + 1 + CLOSING_DELIMITER;
     for (const end of [afterImages, tokens.length]) {
       if (end > chain.tokens.length) await this.readAndSave(chain, tokens.slice(chain.tokens.length, end));
@@ -58,10 +72,15 @@ export class Prefixes implements Disposable {
     const started = performance.now();
     await chain.appendTokens(tokens);
     this.saved.push(chain.fork());
-    if (!this.bookmark || !holdsFirstImages) return;
-    this.bookmark.place?.sequence[Symbol.dispose]();
-    this.bookmark.place = { sequence: chain.sequence.fork(), readMs: performance.now() - started };
-    this.bookmark = undefined;
+    if (this.hasMarkedImages || !holdsFirstImages) return;
+    this.mark('images', chain, performance.now() - started);
+    this.hasMarkedImages = true;
+  }
+
+  private mark(name: keyof Bookmark, chain: Chain, readMs: number): void {
+    if (!this.bookmark) return;
+    this.bookmark[name]?.sequence[Symbol.dispose]();
+    this.bookmark[name] = { sequence: chain.sequence.fork(), readMs };
   }
 
   private longestPrefixOf(tokens: Token[]): Chain | undefined {

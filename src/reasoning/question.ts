@@ -8,9 +8,28 @@ export interface Demonstration<Image> {
   answer: string;
 }
 
+/** An earlier question of the same conversation. */
+export interface Exchange {
+  question: string;
+  answer: string;
+  /** It was about this many of the first images. */
+  imageCount: number;
+  region?: Region;
+}
+
+/** "Look here instead". Steps count from 0. */
+export interface Correction {
+  step: number;
+  region: Region;
+}
+
 export interface Question<Image> {
   text: string;
   images: Image[];
+  /** The only part that the model sees of that image, and the only place where it looks closer. */
+  region?: Region;
+  earlier?: Exchange[];
+  corrections?: Correction[];
   /** The options of a multiple-choice question. The answer is then one of them. */
   choices?: string[];
   /** Asks for a bare final answer, for a metric that compares whole answers. */

@@ -2,7 +2,7 @@ import type { Content, Turn, Visual } from '../models/seam';
 import type { Evidence, Finish, Region, Step, TraceEvent } from '../trace';
 import type { Chain, Passage, Writing } from './chain';
 import { assistant, type Inquiry, user } from './inquiry';
-import { type Look, lookWhere, MAX_LOOKS } from './looking';
+import { type Look, lookAt, lookWhere, MAX_LOOKS } from './looking';
 
 /** Enough of a step to show where it is heading. */
 const DRAFT_TOKENS = 16;
@@ -97,7 +97,7 @@ export class Rationale implements Disposable {
 
   /** Inserts what a finished step attended to, where the text has got to. */
   async lookBack(step: Passage): Promise<void> {
-    const look = await lookWhere(this.inquiry, step);
+    const look = (await this.correctedLook()) ?? (await lookWhere(this.inquiry, step));
     if (!look) return;
     this.record(look, { written: [...this.state.written, look.visual] });
     await this.chain.append([look.visual]);
@@ -110,9 +110,12 @@ export class Rationale implements Disposable {
    */
   async lookAhead(mustSpeak = this.state.stepCount === 0): Promise<boolean> {
     const { signalToken: signal } = this.inquiry.options;
-    const draft = await this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak });
-    if (draft.end === 'turn' && !draft.text.trim()) return false;
-    const look = await lookWhere(this.inquiry, draft, this.state.seen);
+    let look = await this.correctedLook();
+    if (!look) {
+      const draft = await this.chain.draft({ signal, maxTokens: DRAFT_TOKENS, mustSpeak });
+      if (draft.end === 'turn' && !draft.text.trim()) return false;
+      look = await lookWhere(this.inquiry, draft, this.state.seen);
+    }
     if (look) {
       this.record(look, { closeUps: [...this.state.closeUps, look.visual] });
       await this.reopen();
@@ -132,7 +135,7 @@ export class Rationale implements Disposable {
 
   /** Writes up to the signal or the end of the turn. A step that says nothing is not shown. */
   async *writeStep({ heading, opening = '', ...writing }: StepWriting = {}): Events<Passage> {
-    const isRequired = writing.mustSpeak ?? this.state.stepCount === 0;
+    const isRequired = this.state.unshown?.corrected ?? writing.mustSpeak ?? this.state.stepCount === 0;
     const maxTokens = Math.min(writing.maxTokens ?? Infinity, this.tokensLeft);
     const pieces = this.chain.write({
       signal: this.inquiry.options.signalToken,
@@ -164,6 +167,11 @@ export class Rationale implements Disposable {
     return this.inquiry.options.maxTokens - this.tokenCount;
   }
 
+  private async correctedLook(): Promise<Look | undefined> {
+    const correction = this.inquiry.question.corrections?.findLast(({ step }) => step === this.stepCount);
+    return correction && !this.state.unshown ? lookAt(this.inquiry, correction.region) : undefined;
+  }
+
   private turnsShowing(visuals: Visual[]): Turn[] {
     const question = user(...visuals, this.prompt);
     return this.state.written.length > 0 ? [question, assistant(...this.state.written)] : [question];
@@ -186,9 +194,9 @@ export class Rationale implements Disposable {
     return { type: 'step', step };
   }
 
-  private record({ regions, focus }: Look, changes: Partial<State>): void {
+  private record({ regions, focus, heat, corrected }: Look, changes: Partial<State>): void {
     const { seen, unshown, lookCount } = this.state;
-    const evidence = { regions: [...(unshown?.regions ?? []), ...regions], focus };
+    const evidence = { regions: [...(unshown?.regions ?? []), ...regions], focus, heat, corrected };
     this.change({ ...changes, lookCount: lookCount + 1, seen: [...seen, ...regions], unshown: evidence });
   }
 }

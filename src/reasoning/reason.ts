@@ -2,7 +2,8 @@ import type { VisionModel } from '../models/seam';
 import type { Finish } from '../trace';
 import { encodeExample } from './example';
 import { relay } from './generators';
-import { Inquiry } from './inquiry';
+import { recall } from './history';
+import { Inquiry, user } from './inquiry';
 import type { Method } from './method';
 import { ccot } from './methods/ccot';
 import { cot } from './methods/cot';
@@ -16,7 +17,7 @@ import type { LookStyle, MethodName, ReasoningOptions } from './options';
 import type { Bookmark } from './prefixes';
 import type { Question } from './question';
 import type { Events } from './rationale';
-import { Scene } from './scene';
+import type { Scene } from './scene';
 
 const METHODS: Record<MethodName, Method> = {
   icot,
@@ -39,26 +40,14 @@ export async function* reason(
 ): Events {
   const started = performance.now();
   const elapsed = () => Math.round(performance.now() - started);
-  const method = METHODS[options.method];
-  const asSeen = (scenes: Scene[]) =>
-    scenes.map((scene) => (method.redraw ? new Scene(method.redraw(scene.picture)) : scene));
-  const style = styleOf(method, options);
-  const overview = options.detail === 'full' ? 'full' : (method.overview ?? 'glance');
-  const seen = { ...question, images: asSeen(question.images) };
-  using inquiry = new Inquiry(model, seen, { ...options, ...style, overview }, stop, bookmark);
+  using inquiry = inquiryInto(model, question, options, stop, bookmark);
   let firstTokenMs: number | undefined;
   let finish: Finish = 'stopped';
   try {
-    const { demonstration } = question;
-    if (demonstration) {
-      // The paper's "no insertion" ablation leaves the demonstration its regions.
-      const insert = style.insert === 'none' ? (method.look?.insert ?? 'none') : style.insert;
-      inquiry.preamble = method.demonstrate(
-        await encodeExample(inquiry, { ...demonstration, images: asSeen(demonstration.images) }, insert),
-      );
-    }
-    inquiry.overviews = await inquiry.seeWhole(inquiry.question.images);
-    finish = yield* relay(method.run(inquiry), (event) => {
+    const notice = await takeIn(inquiry);
+    yield { type: 'seen', sizes: inquiry.overviews.map(({ size }) => size) };
+    if (notice) yield { type: 'notice', text: notice };
+    finish = yield* relay(METHODS[options.method].run(inquiry), (event) => {
       if (event.type === 'text' || event.type === 'answer') firstTokenMs ??= elapsed();
       return event;
     });
@@ -70,6 +59,36 @@ export async function* reason(
     finish,
     timings: { firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed(), reusedMs: Math.round(inquiry.reusedMs) },
   };
+}
+
+/** Does what `reason` can do before the question is known, and leaves it in the scenes and the bookmark. */
+export async function readAhead(...request: Parameters<typeof reason>): Promise<void> {
+  using inquiry = inquiryInto(...request);
+  await takeIn(inquiry);
+  using _opened = await inquiry.open(user(...inquiry.overviews, '?'));
+}
+
+function inquiryInto(...[model, question, options, stop, bookmark]: Parameters<typeof reason>): Inquiry {
+  const method = METHODS[options.method];
+  const { redraw } = method;
+  const asSeen = <Owner extends { images: Scene[] }>(owner: Owner): Owner =>
+    redraw ? { ...owner, images: owner.images.map((scene) => scene.redrawn(redraw)) } : owner;
+  const seen = { ...asSeen(question), demonstration: question.demonstration && asSeen(question.demonstration) };
+  const overview = options.detail === 'full' ? 'full' : (method.overview ?? 'glance');
+  return new Inquiry(model, seen, { ...options, ...styleOf(method, options), overview }, stop, bookmark);
+}
+
+/** Encodes the images and reads what comes before the question. Gives a notice if not all of that fits. */
+async function takeIn(inquiry: Inquiry): Promise<string | undefined> {
+  const { demonstration, images, region, earlier = [] } = inquiry.question;
+  const method = METHODS[inquiry.options.method];
+  // The paper's "no insertion" ablation leaves the demonstration its regions.
+  const insert = inquiry.options.insert === 'none' ? (method.look?.insert ?? 'none') : inquiry.options.insert;
+  const example = demonstration ? method.demonstrate(await encodeExample(inquiry, demonstration, insert)) : [];
+  inquiry.overviews = await inquiry.seeWhole(images, region);
+  const { turns, notice } = await recall(inquiry, earlier);
+  await inquiry.startWith(example, turns);
+  return notice;
 }
 
 function styleOf({ look }: Method, { attention, insert }: ReasoningOptions): LookStyle {

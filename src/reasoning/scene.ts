@@ -4,6 +4,8 @@ import type { Detail, View, VisionModel } from '../models/seam';
 
 const REMEMBERED_VIEWS = 32;
 
+export type Redraw = (picture: Picture) => Picture;
+
 interface Encoded {
   view: View;
   encodeMs: number;
@@ -12,11 +14,18 @@ interface Encoded {
 /** A picture, and the views of it that a model has encoded. It can outlive a question. */
 export class Scene {
   private readonly encoded = new Map<string, Encoded>();
+  private readonly redrawings = new Map<Redraw, Scene>();
 
   constructor(readonly picture: Picture) {}
 
   get bounds(): Box {
     return wholeBox(this.picture);
+  }
+
+  redrawn(redraw: Redraw): Scene {
+    const scene = this.redrawings.get(redraw) ?? new Scene(redraw(this.picture));
+    this.redrawings.set(redraw, scene);
+    return scene;
   }
 
   /** A scene serves one model: a process loads no other. */

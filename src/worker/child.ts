@@ -1,21 +1,30 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
 import { InputError } from '../errors';
+import { Queue } from '../queue';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
 
 /** onnxruntime cannot be interrupted within a run, so a child that takes longer than this to stop is killed. */
 const STOP_GRACE_MS = 600;
+/** Nobody is waiting for this one to stop, and it is not worth a loaded model. */
+const READ_AHEAD_GRACE_MS = 30_000;
 
 /** One inference process. It serves one call at a time, in order. */
 export class Child {
   private readonly process: ChildProcess;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   private lastWords = '';
   private death: Error | undefined;
 
   constructor(script: string) {
     this.process = fork(script, {
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1' },
+      // Huge pages, where glibc has them, take a tenth off a tile's time.
+      env: {
+        GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
+        ...process.env,
+        ELECTRON_RUN_AS_NODE: '1',
+        ORT_DISABLE_TELEMETRY: '1',
+      },
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -40,11 +49,7 @@ export class Child {
     stop?: AbortSignal,
     onUpdate?: (update: Calls[Name]['update']) => void,
   ): Promise<Calls[Name]['result']> {
-    const result = this.queue
-      .then(() => this.exchange(name, input, stop, onUpdate))
-      .finally(() => stop?.throwIfAborted());
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.queue.run(() => this.exchange(name, input, stop, onUpdate), stop).finally(() => stop?.throwIfAborted());
   }
 
   end(): void {
@@ -64,10 +69,13 @@ export class Child {
     let killer: NodeJS.Timeout | undefined;
     const onStop = () => {
       send({ type: 'stop' });
-      killer = setTimeout(() => {
-        this.end();
-        reject(stop?.reason);
-      }, STOP_GRACE_MS);
+      killer = setTimeout(
+        () => {
+          this.end();
+          reject(stop?.reason);
+        },
+        name === 'readAhead' ? READ_AHEAD_GRACE_MS : STOP_GRACE_MS,
+      );
     };
     const onMessage = (message: FromWorker<Name>) => {
       if (message.type === 'result') resolve(message.result);

@@ -1,16 +1,17 @@
 import { InputError } from '../errors';
 import { download } from '../hub/download';
+import type { Box } from '../image/box';
 import type { ImageFile } from '../image/file';
 import type { CatalogueEntry } from '../models/catalogue';
 import { locateModel, type ModelLocation, pendingDownload } from '../models/store';
+import type { OnProgress } from '../progress';
+import { Queue } from '../queue';
 import type { Question } from '../reasoning/question';
 import type { Settings } from '../settings';
 import { applyEvent, startTrace, type Trace, type TraceEvent } from '../trace';
+import { checkQuestion, withinImages } from './checks';
 import { type Loaded, Loader, type LoadListener } from './loader';
 import type { ImageInfo, Speeds } from './protocol';
-
-const MAX_QUESTION_CHARACTERS = 20_000;
-const MAX_IMAGES = 16;
 
 export interface Listener extends LoadListener {
   /** Resolves when the download may start. */
@@ -22,6 +23,9 @@ export interface Listener extends LoadListener {
 /** Answers questions in a child process, which it starts, loads and replaces as needed. It loads no native module. */
 export class Engine implements Disposable {
   private readonly loader: Loader;
+  /** For all that needs the model, since one question may want another model than the next. */
+  private readonly queue = new Queue();
+  private readingAhead = new AbortController();
 
   constructor(workerScript: string) {
     this.loader = new Loader(workerScript);
@@ -31,16 +35,16 @@ export class Engine implements Disposable {
     return this.loader.loaded;
   }
 
-  inspect(image: ImageFile, stop?: AbortSignal): Promise<ImageInfo> {
-    return this.loader.child.call('inspect', { image }, stop);
+  async inspect(image: ImageFile, stop?: AbortSignal): Promise<ImageInfo> {
+    return (await this.loader.child.call('inspect', { images: [image] }, stop))[0];
   }
 
   preview(image: ImageFile, maxPixels?: number): Promise<string> {
     return this.loader.child.call('preview', { image, maxPixels });
   }
 
-  png(image: ImageFile): Promise<Uint8Array> {
-    return this.loader.child.call('png', { image });
+  png(image: ImageFile, box?: Box): Promise<Uint8Array> {
+    return this.loader.child.call('png', { image, box });
   }
 
   /** Of the model that is loaded. */
@@ -49,26 +53,55 @@ export class Engine implements Disposable {
   }
 
   /** Downloads, converts and loads a model, as far as that is still to do. */
-  async prepare(settings: Settings, listener: Listener): Promise<Loaded> {
-    const location = locateModel(settings.model);
-    await this.fetch(location, listener);
-    return this.loader.load(location, settings, listener);
+  prepare(settings: Settings, listener: Listener): Promise<Loaded> {
+    return this.queue.run(async () => {
+      const location = locateModel(settings.model);
+      await this.fetch(location, listener);
+      return this.loader.load(location, settings, listener);
+    }, listener.stop);
+  }
+
+  /**
+   * Loads the model and reads the images and the conversation, while the person is still typing. It replaces the last
+   * such request, and downloads nothing. A failure is left for the question to report.
+   */
+  async readAhead(question: Omit<Question<ImageFile>, 'text'>, settings: Settings, onProgress?: OnProgress): Promise<void> {
+    this.readingAhead.abort();
+    const { signal: stop } = (this.readingAhead = new AbortController());
+    const read = async () => {
+      const location = locateModel(settings.model);
+      if (pendingDownload(location)) return;
+      await this.loader.load(location, settings, { stop, onProgress });
+      await this.loader.child.call('readAhead', { question: { ...question, text: '' }, options: settings }, stop);
+    };
+    await this.queue.run(read, stop).catch(() => undefined);
   }
 
   /** Stopped while the model is answering, it gives the trace so far. Stopped sooner, it rejects. */
   async ask(question: Question<ImageFile>, settings: Settings, listener: Listener): Promise<Trace> {
-    const { stop, onTrace } = listener;
     checkQuestion(question);
+    return this.queue.run(() => this.answer(question, settings, listener), listener.stop);
+  }
+
+  /** Ending the child is what unloads a model. The engine can be used again afterwards. */
+  [Symbol.dispose](): void {
+    this.readingAhead.abort();
+    this.loader.unload();
+  }
+
+  private async answer(asked: Question<ImageFile>, settings: Settings, listener: Listener): Promise<Trace> {
+    const { stop, onTrace } = listener;
     const location = locateModel(settings.model);
-    const infos: ImageInfo[] = [];
-    for (const image of question.images) infos.push(await this.inspect(image, stop));
+    const infos = await this.loader.child.call('inspect', { images: asked.images }, stop);
+    const question = withinImages(asked, infos);
     await this.fetch(location, listener);
 
     const loadStarted = performance.now();
     const { device, warnings } = await this.loader.load(location, settings, listener);
     const started = performance.now();
     const { method, detail } = settings;
-    const header = { question: question.text, method, model: location.name, device, detail, images: infos };
+    const images = infos.map(({ name, width, height }) => ({ name, width, height }));
+    const header = { question: question.text, method, model: location.name, device, detail, images, region: question.region };
     let trace = startTrace(header, Math.round(started - loadStarted));
     let firstTokenMs: number | undefined;
     const elapsed = () => Math.round(performance.now() - started);
@@ -78,24 +111,19 @@ export class Engine implements Disposable {
       onTrace?.(trace, event);
     };
     onTrace?.(trace);
-    for (const text of warnings) apply({ type: 'notice', text });
+    for (const text of [...warnings, ...infos.flatMap(({ notice }) => notice ?? [])]) apply({ type: 'notice', text });
     try {
       await this.loader.child.call('ask', { question, options: settings }, stop, apply);
     } catch (error) {
       if (!stop.aborted) {
         if (device !== 'gpu' || settings.device !== 'auto' || error instanceof InputError) throw error;
         this.loader.giveUpGpu(error);
-        return this.ask(question, settings, listener);
+        return this.answer(question, settings, listener);
       }
       const timings = { firstTokenMs: firstTokenMs ?? elapsed(), totalMs: elapsed(), reusedMs: 0 };
       if (!trace.finish) apply({ type: 'finish', finish: 'stopped', timings });
     }
     return trace;
-  }
-
-  /** Ending the child is what unloads a model. The engine can be used again afterwards. */
-  [Symbol.dispose](): void {
-    this.loader.unload();
   }
 
   private async fetch(location: ModelLocation, { beforeDownload, onProgress, stop }: Listener): Promise<void> {
@@ -104,15 +132,4 @@ export class Engine implements Disposable {
     await beforeDownload?.(entry);
     await download(entry, location.checkpoint, (progress) => onProgress?.(progress), stop);
   }
-}
-
-function checkQuestion({ text: question, images }: Question<ImageFile>): void {
-  if (!question.trim()) throw new InputError('The question is empty. Say what you want to know about the image.');
-  if (question.length > MAX_QUESTION_CHARACTERS) {
-    throw new InputError(
-      `The question has ${question.length} characters; the limit is ${MAX_QUESTION_CHARACTERS}. Shorten it.`,
-    );
-  }
-  if (images.length === 0) throw new InputError('There is no image to ask about. Choose one first.');
-  if (images.length > MAX_IMAGES) throw new InputError(`A question takes at most ${MAX_IMAGES} images. Choose fewer.`);
 }

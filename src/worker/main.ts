@@ -1,45 +1,32 @@
-import { createHash } from 'node:crypto';
 import { InputError, messageOf } from '../errors';
-import { decodeImage } from '../image/decode';
 import type { ImageFile } from '../image/file';
+import type { Picture } from '../image/picture';
 import type { LoadedModel } from '../models/load';
 import { checkGpu, gpuIsFaster } from '../onnx/probe';
 import type { Bookmark } from '../reasoning/prefixes';
-import { reason } from '../reasoning/reason';
-import { Scene } from '../reasoning/scene';
+import { readAhead, reason } from '../reasoning/reason';
 import { measure } from './measure';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
+import { Scenes } from './scenes';
 import { loadChecked } from './self-check';
 
-const REMEMBERED_PIXELS = 24e6;
-
-/** By content, since a file may change under its name. The most recently used is last. */
-const scenes = new Map<string, Scene>();
+const scenes = new Scenes();
 const bookmark: Bookmark = {};
 const parent = process.ppid;
 let model: LoadedModel | undefined;
 let running = new AbortController();
 
-async function sceneOf(image: ImageFile): Promise<Scene> {
-  const key = createHash('sha256').update(image.bytes).digest('hex');
-  const scene = scenes.get(key) ?? new Scene(await decodeImage(image));
-  scenes.delete(key);
-  let pixels = scene.picture.width * scene.picture.height;
-  for (const [otherKey, { picture }] of [...scenes].reverse()) {
-    // A small picture's encodings weigh as much as a large one's.
-    pixels += Math.max(picture.width * picture.height, REMEMBERED_PIXELS / 8);
-    if (pixels > REMEMBERED_PIXELS) scenes.delete(otherKey);
-  }
-  scenes.set(key, scene);
-  return scene;
-}
+const pictureOf = async (image: ImageFile): Promise<Picture> => (await scenes.open([image]))[0].picture;
 
-async function withScenes<T extends { images: ImageFile[] }>(
-  owner: T,
-): Promise<Omit<T, 'images'> & { images: Scene[] }> {
-  const images: Scene[] = [];
-  for (const image of owner.images) images.push(await sceneOf(image));
-  return { ...owner, images };
+async function requestFor({ question, options }: Calls['ask']['input']): Promise<Parameters<typeof reason>> {
+  const { images, demonstration } = question;
+  const opened = await scenes.open([...images, ...(demonstration?.images ?? [])]);
+  const decoded = {
+    ...question,
+    images: opened.slice(0, images.length),
+    demonstration: demonstration && { ...demonstration, images: opened.slice(images.length) },
+  };
+  return [loadedModel(), decoded, options, running.signal, bookmark];
 }
 
 function loadedModel(): LoadedModel {
@@ -55,12 +42,10 @@ type Handlers = {
 };
 
 const handlers: Handlers = {
-  async inspect({ image }) {
-    const { width, height } = (await sceneOf(image)).picture;
-    return { name: image.name, width, height };
-  },
-  preview: async ({ image, maxPixels }) => (await sceneOf(image)).picture.preview(maxPixels),
-  png: async ({ image }) => (await sceneOf(image)).picture.png(),
+  inspect: async ({ images }) =>
+    (await scenes.open(images)).map(({ picture: { width, height, notice } }, index) => ({ name: images[index].name, width, height, notice })),
+  preview: async ({ image, maxPixels }) => (await pictureOf(image)).preview(maxPixels),
+  png: async ({ image, box }) => (await pictureOf(image)).png(box),
   probe: gpuIsFaster,
   async load(request, onProgress) {
     if (request.device === 'gpu') await checkGpu();
@@ -68,13 +53,12 @@ const handlers: Handlers = {
     model = loaded.model;
     return { isLoaded: !!model, warning: loaded.warning };
   },
-  measure: async ({ image, ...plan }) => measure(loadedModel(), (await sceneOf(image)).picture, plan, running.signal),
-  async ask({ question, options }, update) {
-    const demonstration = question.demonstration && (await withScenes(question.demonstration));
-    const decoded = { ...(await withScenes(question)), demonstration };
-    for await (const event of reason(loadedModel(), decoded, options, running.signal, bookmark)) update(event);
+  measure: async ({ image, ...plan }) => measure(loadedModel(), await pictureOf(image), plan, running.signal),
+  async ask(input, update) {
+    for await (const event of reason(...(await requestFor(input)))) update(event);
     return null;
   },
+  readAhead: async (input) => readAhead(...(await requestFor(input))).then(() => null),
 };
 
 async function serve<Name extends CallName>(name: Name, input: Calls[Name]['input']): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Size } from '../image/box';
+import type { Box, Size } from '../image/box';
 import type { ImageFile } from '../image/file';
 import type { Precision } from '../models/precision';
 import type { ModelLocation } from '../models/store';
@@ -10,6 +10,8 @@ import type { TraceEvent } from '../trace';
 
 export interface ImageInfo extends Size {
   name: string;
+  /** Says what of the file is left out. */
+  notice?: string;
 }
 
 export interface LoadRequest {
@@ -31,10 +33,10 @@ export interface Speeds {
 
 /** What the inference process can be asked: each call's input, what it sends meanwhile, and its result. */
 export interface Calls {
-  inspect: { input: { image: ImageFile }; update: never; result: ImageInfo };
+  inspect: { input: { images: ImageFile[] }; update: never; result: ImageInfo[] };
   /** Gives a data URL. */
   preview: { input: { image: ImageFile; maxPixels?: number }; update: never; result: string };
-  png: { input: { image: ImageFile }; update: never; result: Uint8Array };
+  png: { input: { image: ImageFile; box?: Box }; update: never; result: Uint8Array };
   /** Whether the GPU is faster than the CPU. */
   probe: { input: null; update: never; result: boolean };
   /** If the model is not loaded, the call is to be made again in a fresh process. */
@@ -45,6 +47,7 @@ export interface Calls {
     update: TraceEvent;
     result: null;
   };
+  readAhead: { input: Calls['ask']['input']; update: never; result: null };
 }
 
 export type CallName = keyof Calls;

@@ -1,6 +1,6 @@
 import type { Value } from '../../onnx/graph';
 import { exactLinear, linear, linearAfterNorm } from '../linear';
-import { addAndLayerNorm, layerNorm } from '../norms';
+import { layerNorm } from '../norms';
 import type { Scope } from '../scope';
 import type { VisionConfig } from './config';
 
@@ -11,19 +11,17 @@ export function buildVision(model: Scope, config: VisionConfig): void {
   const patchCount = (config.tileSize / config.patchSize) ** 2;
   const patches = graph.input('patches', 'float32', [1, patchCount, 3 * config.patchSize ** 2]);
 
-  let residual = exactLinear(patches, tower.at('embeddings.patch_embedding')).add(
+  let x = exactLinear(patches, tower.at('embeddings.patch_embedding')).add(
     tower.weight('embeddings.position_embedding.weight'),
   );
-  let normed = layerNorm(residual, tower.at('encoder.layers.0.layer_norm1'), config.normEpsilon);
+  const normed = (norm: Scope) => layerNorm(x, norm, config.normEpsilon);
   for (let index = 0; index < config.layers; index++) {
     const layer = tower.at(`encoder.layers.${index}`);
-    const attended = selfAttention(normed, layer.at('self_attn'), config);
-    [normed, residual] = addAndLayerNorm(attended, residual, layer.at('layer_norm2'), config.normEpsilon);
-    const nextNorm = tower.at(index + 1 < config.layers ? `encoder.layers.${index + 1}.layer_norm1` : 'post_layernorm');
-    [normed, residual] = addAndLayerNorm(mlp(normed, layer.at('mlp')), residual, nextNorm, config.normEpsilon);
+    x = x.add(selfAttention(normed(layer.at('layer_norm1')), layer.at('self_attn'), config));
+    x = x.add(mlp(normed(layer.at('layer_norm2')), layer.at('mlp')));
   }
   const projection = model.at('connector.modality_projection.proj');
-  graph.output('embeddings', exactLinear(mergePatches(normed, config), projection));
+  graph.output('embeddings', exactLinear(mergePatches(normed(tower.at('post_layernorm')), config), projection));
 }
 
 function selfAttention(x: Value, scope: Scope, { hiddenSize, heads }: VisionConfig): Value {

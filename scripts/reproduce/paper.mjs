@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { evaluate, icot, options, questionsOf } from './runs.mjs';
-import { describeSetup, scoreCell, secondsCell, sweepPlot, table, writeSection } from './writing.mjs';
+import { describeSetup, scoreCell, sweepPlot, table, writeSection } from './writing.mjs';
 
 /** The paper's ROUGE-L on LLaVA-W: Chameleon-7B zero-shot and one-shot, then Qwen2-VL-7B. */
 const PAPER = {
@@ -82,11 +82,10 @@ Scores are out of 100, with 95% intervals. The paper's figures are from 7B model
 ROUGE-L on ${items} items.
 
 ${table(
-  ['method', 'zero-shot', 'seconds', 'one-shot', 'paper, Chameleon-7B: zero / one', 'paper, Qwen2-VL-7B: zero / one'],
+  ['method', 'zero-shot', 'one-shot', 'paper, Chameleon-7B: zero / one', 'paper, Qwen2-VL-7B: zero / one'],
   METHODS.map((method) => [
     `\`${method}\``,
     scoreCell(zeroShot[method]),
-    secondsCell(zeroShot[method]),
     scoreCell(oneShot[method]),
     paperPair(method, 0),
     paperPair(method, 2),
@@ -110,14 +109,11 @@ ${table(['patches', ...PATCH_COUNTS], [['ROUGE-L', ...sweep.map(({ result }) => 
 
 ### Other sets, zero-shot
 
-Accuracy on the first ${others[0].direct.items} items of each, and seconds an item.
+Accuracy on the first ${others[0].direct.items} items of each.
 
 ${table(
-  ['method', ...Object.values(OTHER_SETS).flatMap((name) => [name, 'seconds'])],
-  METHODS.map((method) => [
-    `\`${method}\``,
-    ...others.flatMap((results) => [scoreCell(results[method]), secondsCell(results[method])]),
-  ]),
+  ['method', ...Object.values(OTHER_SETS)],
+  METHODS.map((method) => [`\`${method}\``, ...others.map((results) => scoreCell(results[method]))]),
 )}`,
 );
 console.error(`\nWrote ${join(options.docs, 'results.md')}`);

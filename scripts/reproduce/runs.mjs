@@ -14,6 +14,7 @@ export const { values: options } = parseArgs({
     items: text(),
     model: text('auto'),
     device: text('auto'),
+    precision: text(),
     'max-tokens': text('200'),
   },
 });
@@ -28,7 +29,9 @@ export function questionsOf(set) {
 export const icot = (...args) => run('dist/cli.js', args);
 
 export function run(program, args) {
-  const flags = ['model', 'device', 'max-tokens'].flatMap((name) => [`--${name}`, options[name]]);
+  const flags = ['model', 'device', 'precision', 'max-tokens'].flatMap((name) =>
+    options[name] ? [`--${name}`, options[name]] : [],
+  );
   try {
     return execFileSync(process.execPath, [program, args[0], ...flags, ...args.slice(1)], {
       stdio: ['ignore', 'pipe', 'inherit'],

@@ -7,8 +7,6 @@ const percent = (value) => (100 * value).toFixed(1);
 export const scoreCell = ({ score, scoreInterval, failed }) =>
   `${percent(score)} [${scoreInterval.map(percent).join(', ')}]${failed ? `, ${failed} failed` : ''}`;
 
-export const secondsCell = ({ meanMs }) => (meanMs / 1000).toFixed(1);
-
 export const describeSetup = ({ model, maxTokens }) =>
   `${model}, at most ${maxTokens} tokens, on ${cpus().length} cores of ${cpus()[0].model.trim()}.`;
 

@@ -151,6 +151,8 @@ export function describeRun({ method, detail, model, device, timings, seenAt }: 
     model,
     device.toUpperCase(),
     `${(timings.totalMs / 1000).toFixed(1)} s`,
-    ...(seenAt ? [`seen at ${[...new Set(seenAt.map(({ width, height }) => `${width} × ${height}`))].join(', ')}`] : []),
+    ...(seenAt
+      ? [`seen at ${[...new Set(seenAt.map(({ width, height }) => `${width} × ${height}`))].join(', ')}`]
+      : []),
   ].join(' · ');
 }

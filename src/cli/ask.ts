@@ -68,7 +68,10 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
 }
 
 function parseBox(text: string): Box {
-  const edges = text.replace(/^\s*[[(]|[\])]\s*$/g, '').trim().split(/\s*,\s*|\s+/);
+  const edges = text
+    .replace(/^\s*[[(]|[\])]\s*$/g, '')
+    .trim()
+    .split(/\s*,\s*|\s+/);
   if (edges.length === 4 && edges.every((edge) => /^-?\d+(\.\d+)?$/.test(edge))) return edges.map(Number) as Box;
   throw new InputError(`--region is "${text}". It must be left,top,right,bottom in pixels, such as 100,50,700,300.`);
 }

@@ -16,10 +16,7 @@ export class Picture implements Size {
 
   /** A part of the picture, stretched to a size. */
   async view(box: Box, { width, height }: Size): Promise<Picture> {
-    const rgb = await this.part(box)
-      .resize(width, height, { fit: 'fill', kernel: 'lanczos3' })
-      .raw()
-      .toBuffer();
+    const rgb = await this.part(box).resize(width, height, { fit: 'fill', kernel: 'lanczos3' }).raw().toBuffer();
     return new Picture(rgb, width, height);
   }
 

@@ -65,7 +65,10 @@ export class Inquiry implements Disposable {
   open(...turns: Turn[]): Promise<Chain> {
     const shown = new Set(this.history.flatMap(({ content }) => content));
     const isNew = (part: Content) => typeof part === 'string' || !shown.has(part);
-    return this.prefixes.open([...this.preamble, ...turns.map((turn) => ({ ...turn, content: turn.content.filter(isNew) }))]);
+    return this.prefixes.open([
+      ...this.preamble,
+      ...turns.map((turn) => ({ ...turn, content: turn.content.filter(isNew) })),
+    ]);
   }
 
   /** For a task other than answering, in which the demonstration would mislead. */

@@ -77,7 +77,9 @@ export function patchesUnder(inquiry: Inquiry, overview: View, regions: Region[]
 function heatOf(overviews: View[], maps: Float32Array[], peak: number): HeatMap[] {
   return overviews.map(({ box, grid }, image) => {
     const digits = Array.from(maps[image], (weight) => Math.round((15 * weight) / peak).toString(16)).join('');
-    const rows = Array.from({ length: grid.rows }, (_, row) => digits.slice(row * grid.columns, (row + 1) * grid.columns));
+    const rows = Array.from({ length: grid.rows }, (_, row) =>
+      digits.slice(row * grid.columns, (row + 1) * grid.columns),
+    );
     return { image, box, rows };
   });
 }

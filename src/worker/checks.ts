@@ -14,7 +14,9 @@ export function checkImageCount(count: number): void {
 export function checkQuestion({ text, images }: Question<unknown>): void {
   if (!text.trim()) throw new InputError('The question is empty. Say what you want to know about the image.');
   if (text.length > MAX_QUESTION_CHARACTERS) {
-    throw new InputError(`The question has ${text.length} characters; the limit is ${MAX_QUESTION_CHARACTERS}. Shorten it.`);
+    throw new InputError(
+      `The question has ${text.length} characters; the limit is ${MAX_QUESTION_CHARACTERS}. Shorten it.`,
+    );
   }
   if (images.length === 0) throw new InputError('There is no image to ask about. Choose one first.');
   checkImageCount(images.length);

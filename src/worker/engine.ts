@@ -65,7 +65,11 @@ export class Engine implements Disposable {
    * Loads the model and reads the images and the conversation, while the person is still typing. It replaces the last
    * such request, and downloads nothing. A failure is left for the question to report.
    */
-  async readAhead(question: Omit<Question<ImageFile>, 'text'>, settings: Settings, onProgress?: OnProgress): Promise<void> {
+  async readAhead(
+    question: Omit<Question<ImageFile>, 'text'>,
+    settings: Settings,
+    onProgress?: OnProgress,
+  ): Promise<void> {
     this.readingAhead.abort();
     const { signal: stop } = (this.readingAhead = new AbortController());
     const read = async () => {
@@ -101,7 +105,15 @@ export class Engine implements Disposable {
     const started = performance.now();
     const { method, detail } = settings;
     const images = infos.map(({ name, width, height }) => ({ name, width, height }));
-    const header = { question: question.text, method, model: location.name, device, detail, images, region: question.region };
+    const header = {
+      question: question.text,
+      method,
+      model: location.name,
+      device,
+      detail,
+      images,
+      region: question.region,
+    };
     let trace = startTrace(header, Math.round(started - loadStarted));
     let firstTokenMs: number | undefined;
     const elapsed = () => Math.round(performance.now() - started);

@@ -43,7 +43,12 @@ type Handlers = {
 
 const handlers: Handlers = {
   inspect: async ({ images }) =>
-    (await scenes.open(images)).map(({ picture: { width, height, notice } }, index) => ({ name: images[index].name, width, height, notice })),
+    (await scenes.open(images)).map(({ picture: { width, height, notice } }, index) => ({
+      name: images[index].name,
+      width,
+      height,
+      notice,
+    })),
   preview: async ({ image, maxPixels }) => (await pictureOf(image)).preview(maxPixels),
   png: async ({ image, box }) => (await pictureOf(image)).png(box),
   probe: gpuIsFaster,

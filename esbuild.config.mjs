@@ -37,7 +37,7 @@ const builds = [
     banner: { js: preamble },
   },
   { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${preamble}` } },
-  { ...shared, entryPoints: ['webview/main.ts', 'webview/panel.css'], outdir: 'dist/webview', target: 'chrome130' },
+  { ...shared, entryPoints: ['webview/panel/main.ts', 'webview/panel/panel.css'], outdir: 'dist/webview', target: 'chrome130', loader: { '.ttf': 'dataurl' } },
 ];
 
 if (process.argv.includes('--watch')) {

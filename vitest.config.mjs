@@ -15,9 +15,9 @@ export default defineConfig({
     testTimeout: 400_000,
     hookTimeout: 300_000,
     projects: [
-      project('core', ['test/**/*.test.mjs'], ['test/gpu/**', 'test/editor/**']),
+      project('core', ['test/**/*.test.mjs'], ['test/gpu/**', 'test/editor/**', 'test/browser/**']),
       project('gpu', ['test/gpu/*.test.mjs']),
-      project('editor', ['test/editor/*.test.mjs']),
+      project('editor', ['test/{browser,editor}/*.test.mjs']),
     ],
   },
 });

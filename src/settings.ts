@@ -113,6 +113,13 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
   },
 };
 
+/** `icot.unloadAfterSeconds`. It is no part of a question's settings, since the command ends when it is done. */
+export const UNLOAD_AFTER: Setting<number> = {
+  ...wholeNumber(0, 604_800),
+  default: 600,
+  description: 'How long an unused model stays in memory. With 0 it stays until the window closes.',
+};
+
 export type SettingName = keyof Settings;
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 

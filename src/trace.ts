@@ -142,6 +142,17 @@ export const FINISH_NOTICES: Record<Finish, string | undefined> = {
 
 export const UNSURE_NOTICE = 'The model was unsure of this answer. Check it against the close-up.';
 
+/** All that a reader should be told besides the answer. */
+export function noticesOf({ notices = [], unsure, finish }: Trace): string[] {
+  const ending = unsure ? UNSURE_NOTICE : finish && FINISH_NOTICES[finish];
+  return ending ? [...notices, ending] : notices;
+}
+
+export function describeRegion({ image, box }: Region, images: { name: string }[]): string {
+  const [left, top, right, bottom] = box;
+  return `${right - left} × ${bottom - top} at ${left}, ${top} in ${images[image].name}`;
+}
+
 /** Whether reading every tile is a way out that has not been tried. */
 export const shouldOfferFullDetail = ({ unsure, detail }: Trace): boolean => unsure === true && detail !== 'full';
 

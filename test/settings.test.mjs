@@ -1,17 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import manifest from '../package.json';
-import { flagOf, readSettings, SETTINGS } from '../src/settings';
+import { flagOf, readSettings, SETTINGS, UNLOAD_AFTER } from '../src/settings';
 
 const read = (values) => readSettings((name) => values[name], flagOf);
 const { properties } = manifest.contributes.configuration;
 
 test('the manifest declares the same settings, defaults, choices and descriptions', () => {
-  const editorSettings = Object.entries(SETTINGS).filter(([, { flagOnly }]) => !flagOnly);
+  const all = { ...SETTINGS, unloadAfterSeconds: UNLOAD_AFTER };
+  const editorSettings = Object.entries(all).filter(([, { flagOnly }]) => !flagOnly);
   expect(Object.keys(properties)).toEqual(editorSettings.map(([name]) => `icot.${name}`));
   for (const [name, setting] of editorSettings) {
     const declared = properties[`icot.${name}`];
-    expect([read({ [name]: declared.default })[name], declared.enum, declared.markdownDescription]).toEqual([
+    expect([setting.parse(String(declared.default)), declared.enum, declared.markdownDescription]).toEqual([
       setting.default,
       setting.choices,
       setting.description,

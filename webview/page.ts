@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import { allImages, type Conversation } from '../src/panel/conversation';
 import type { Trace } from '../src/trace';
 import { Html, html } from './html';
 import pageStyle from './page.css?raw';
-import { renderPicture, renderPictureData } from './picture';
+import { pictureOf, renderPicture, renderPictureData } from './picture';
 import { renderQuestion, renderReasoning } from './trace';
 import traceStyle from './trace.css?raw';
 
@@ -29,8 +30,24 @@ export function renderTracePage(trace: Trace, previews: string[]): string {
   const pictures = trace.images.map((image, index) => ({ ...image, id: `picture-${index}`, url: previews[index] }));
   const body = html`${renderPictureData(pictures)}
     <main>
-      ${pictures.map((picture, index) => renderPicture(picture, index, trace.steps))} ${renderQuestion(trace.question)}
+      ${pictures.map((picture, index) => renderPicture(picture, index, trace.steps))} ${renderQuestion(trace.question, pictures, trace.region)}
       ${renderReasoning(trace, pictures)}
     </main>`;
   return renderPage(trace.question, body);
+}
+
+/** `urls` holds each image's preview by its hash. */
+export function renderConversationPage(conversation: Conversation, urls: Map<string, string>): string {
+  const data = allImages(conversation).map((image) => ({ ...pictureOf(image), url: urls.get(image.hash) ?? '' }));
+  const exchanges = conversation.exchanges.map(({ question, images, region, attempts }) => {
+    const pictures = images.map(pictureOf);
+    const columns = attempts.map(
+      ({ trace, error }) => html`<div>
+        ${pictures.map((picture, index) => renderPicture(picture, index, trace?.steps ?? []))}
+        ${trace && renderReasoning(trace, pictures)}${error && html`<p class="notice">${error}</p>`}
+      </div>`,
+    );
+    return html`<article class="exchange">${renderQuestion(question, pictures, region)}<div class="columns">${columns}</div></article>`;
+  });
+  return renderPage(conversation.exchanges[0].question, html`${renderPictureData(data)}<main>${exchanges}</main>`);
 }

@@ -1,4 +1,5 @@
 import { type Box, type Size, sizeOf, wholeBox } from '../src/image/box';
+import type { KeptImage } from '../src/panel/conversation';
 import type { Step } from '../src/trace';
 import { html, type Html } from './html';
 
@@ -11,6 +12,8 @@ export interface PictureRef extends Size {
   id: string;
   name: string;
 }
+
+export const pictureOf = (image: KeptImage): PictureRef => ({ ...image, id: `picture-${image.hash}` });
 
 export const colourOf = (stepIndex: number): string => `colour-${stepIndex % COLOUR_COUNT}`;
 
@@ -30,27 +33,45 @@ export function renderCrop({ id }: PictureRef, box: Box, label: string): Html {
   </svg>`;
 }
 
-/** The whole image, with each step's regions outlined under the step's number. */
-export function renderPicture(picture: PictureRef, image: number, steps: Step[]): Html {
+/** What the panel adds to a picture. */
+export interface PictureControls {
+  litStep?: number;
+  underMarks?: Html;
+  overMarks?: Html;
+  inCaption?: Html;
+}
+
+/** The attributes that put an element of the overlay on a box. Shares keep lines and numbers the same size at any scale. */
+export function placed(box: Box, picture: Size): Html {
+  const { width, height } = sizeOf(box);
   const across = (x: number) => `${(100 * x) / picture.width}%`;
   const down = (y: number) => `${(100 * y) / picture.height}%`;
-  const marks = steps.flatMap(({ regions }, stepIndex) =>
-    regions
+  return html`x="${across(box[0])}" y="${down(box[1])}" width="${across(width)}" height="${down(height)}"`;
+}
+
+/** The whole image, with each step's regions outlined under the step's number. */
+export function renderPicture(picture: PictureRef, image: number, steps: Step[], controls?: PictureControls): Html {
+  const marks = steps.map(({ regions }, index) => {
+    const outlines = regions
       .filter((region) => region.image === image)
-      .map(({ box }) => {
-        const { width, height } = sizeOf(box);
-        return html`<svg class="mark ${colourOf(stepIndex)}" x="${across(box[0])}" y="${down(box[1])}" width="${across(width)}" height="${down(height)}">
+      .map(
+        ({ box }) => html`<svg class="mark" ${placed(box, picture)}>
           <rect class="outline" width="100%" height="100%" />
           <rect class="tag" width="16" height="16" />
-          <text x="8" y="12">${stepIndex + 1}</text>
-        </svg>`;
-      }),
-  );
-  return html`<figure class="picture">
+          <text x="8" y="12">${index + 1}</text>
+        </svg>`,
+      );
+    const opens = html`data-step="${index}" data-action="zoom" tabindex="0" role="button" aria-label="Open the region of step ${index + 1}"`;
+    return (
+      outlines.length > 0 &&
+      html`<g class="${colourOf(index)} ${controls?.litStep === index && 'lit'}" ${controls && opens}>${outlines}</g>`
+    );
+  });
+  return html`<figure class="picture" data-image="${image}">
     <div class="frame">
       ${renderCrop(picture, wholeBox(picture), picture.name)}
-      <svg class="marks" aria-hidden="true">${marks}</svg>
+      <svg class="marks" ${!controls && html`aria-hidden="true"`}><g>${controls?.underMarks}</g><g>${marks}</g>${controls?.overMarks}</svg>
     </div>
-    <figcaption>${picture.name} · ${picture.width} × ${picture.height}</figcaption>
+    <figcaption><span title="${picture.name}">${picture.name} · ${picture.width} × ${picture.height}</span>${controls?.inCaption}</figcaption>
   </figure>`;
 }

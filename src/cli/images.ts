@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { InputError } from '../errors';
-import { checkImageFile, type ImageFile, readImageFile } from '../image/file';
+import { type ImageFile, readImageFile } from '../image/file';
+import { checkImageFile } from '../image/limits';
 
 /** `-` is standard input. */
 export async function readImageArgument(path: string): Promise<ImageFile> {

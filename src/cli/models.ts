@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { releaseBytes } from '../hub/download';
-import { CATALOGUE } from '../models/catalogue';
-import { locateEntry, locateModel, pendingDownload, removeModel, storeFolder } from '../models/store';
+import { listModels } from '../models/listing';
+import { locateModel, removeModel, storeFolder } from '../models/store';
 import { formatBytes } from '../progress';
 import { DEFAULT_SETTINGS } from '../settings';
 import type { CommandContext } from './context';
@@ -36,14 +35,7 @@ export function registerModels(program: Command, { engine, status, stop }: Comma
 }
 
 function list({ json }: { json?: boolean }): void {
-  const models = CATALOGUE.map((entry, index) => ({
-    id: entry.id,
-    revision: entry.revision,
-    licence: entry.licence,
-    bytes: releaseBytes(entry),
-    downloaded: !pendingDownload(locateEntry(entry)),
-    auto: index === 0,
-  }));
+  const models = listModels();
   if (json) return printJson({ version: 1, store: storeFolder(), models });
   for (const { id, bytes, licence, downloaded, auto } of models) {
     const columns = [id, formatBytes(bytes).padStart(7), licence, downloaded ? 'downloaded' : 'not downloaded'];

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { readSettings, type Settings, SETTINGS } from '../settings';
-import { PICKED_SETTINGS, type PickedSetting } from './protocol';
+import { PICKED_SETTINGS, type PickedSetting, type Picks } from '../panel/protocol';
+import { parseValue, readSettings, type Setting, type Settings, SETTINGS, UNLOAD_AFTER } from '../settings';
 
 const configuration = () => vscode.workspace.getConfiguration('icot');
 
@@ -11,17 +11,22 @@ export function currentSettings(): Settings {
   );
 }
 
-export function currentPicks(): Record<PickedSetting, string> {
-  return { method: String(configuration().get('method')), search: String(configuration().get('search')) };
+export function idleLimitMs(): number {
+  return 1000 * (UNLOAD_AFTER.parse(String(configuration().get('unloadAfterSeconds'))) ?? UNLOAD_AFTER.default);
+}
+
+/** As a person would type them. */
+export function currentPicks(): Picks {
+  const typed = (name: string) => String(configuration().get(name)).replaceAll('\n', '\\n').replaceAll('\t', '\\t');
+  return Object.fromEntries(PICKED_SETTINGS.map((name) => [name, typed(name)])) as Picks;
 }
 
 /** Writes where the value now comes from: a user's setting would be hidden by a workspace's. */
-export async function pick(setting: PickedSetting, value: string): Promise<void> {
-  if (!PICKED_SETTINGS.includes(setting) || value === currentPicks()[setting]) return;
+export async function pick(name: PickedSetting, text: string): Promise<void> {
+  if (!PICKED_SETTINGS.includes(name) || text === currentPicks()[name]) return;
+  const setting: Setting<unknown> = SETTINGS[name];
+  const parsed = parseValue(setting, text, `The setting icot.${name}`);
   const { Global, Workspace } = vscode.ConfigurationTarget;
-  await configuration().update(
-    setting,
-    value,
-    configuration().inspect(setting)?.workspaceValue === undefined ? Global : Workspace,
-  );
+  const target = configuration().inspect(name)?.workspaceValue === undefined ? Global : Workspace;
+  await configuration().update(name, name === 'signalToken' ? text : parsed, target);
 }

@@ -1,61 +1,58 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
-
-import { messageOf } from '../errors';
+import { Engines } from '../panel/engines';
+import { History } from '../panel/history';
+import { PanelHost } from '../panel/host';
 import { Engine } from '../worker/engine';
-import { Conversation } from './conversation';
-import { currentPicks, currentSettings, pick } from './configuration';
-import { chooseImage, imageMeantBy, readImage } from './images';
-import type { FromView } from './protocol';
-import { PanelView, VIEW_ID } from './view';
+import { registerCommands } from './commands';
+import { currentPicks, currentSettings, idleLimitMs, pick } from './configuration';
+import { confirm } from './dialogs';
+import { chooseImages, sourceOf } from './images';
+import { chooseModel } from './model-picker';
+import { ModelStatus } from './status';
+import { registerTool } from './tool';
+import { Views } from './views';
 
 export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, globalStorageUri, storageUri = globalStorageUri } = context;
   const log = vscode.window.createOutputChannel('ICoT', { log: true });
-  const engine = new Engine(context.asAbsolutePath('dist/worker.js'));
-  const view = new PanelView(
-    vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview'),
-    (message) => void receive(message).catch((error) => vscode.window.showErrorMessage(messageOf(error))),
-  );
-  const conversation = new Conversation({
-    engine,
+  const status = new ModelStatus();
+  const worker = context.asAbsolutePath('dist/worker.js');
+  const engines = new Engines(new Engine(worker), new Engine(worker), {
+    idleLimitMs,
+    onLoaded(loaded) {
+      status.show(loaded);
+      log.info(loaded ? `Loaded ${loaded.name}.` : 'Unloaded the model.');
+    },
+  });
+  const views = new Views(extensionUri, (message, reply) => void host.receive(message, reply));
+  const host = new PanelHost({
+    engines,
+    history: new History(join(globalStorageUri.fsPath, 'conversations')),
+    bookmarkPath: join(storageUri.fsPath, 'open-conversation.json'),
+    sample: sourceOf(vscode.Uri.joinPath(extensionUri, 'media', 'sample.png')),
     readSettings: currentSettings,
-    post: (message) => view.post(message),
+    picks: currentPicks,
+    pick,
+    post: (message) => views.post(message),
     log: (message) => log.info(message),
+    sourceOf: (uri) => sourceOf(vscode.Uri.parse(uri)),
+    chooseImages: async () => (await chooseImages()).map(sourceOf),
+    chooseModel: () => chooseModel(engines),
+    confirmDeletion: () => confirm('Delete this conversation?', 'Its copies of the pictures go too.', 'Delete'),
+    copy: async (text) => vscode.env.clipboard.writeText(text),
   });
 
-  const showPicks = () => view.post({ type: 'picks', picks: currentPicks() });
-
-  async function open(uri: vscode.Uri | undefined): Promise<void> {
-    if (!uri) return;
-    await Promise.all([vscode.commands.executeCommand(`${VIEW_ID}.focus`), conversation.open(() => readImage(uri))]);
-    view.focusQuestion();
-  }
-
-  async function receive(message: FromView): Promise<void> {
-    switch (message.type) {
-      case 'ready':
-        showPicks();
-        return conversation.replay();
-      case 'pick':
-        return pick(message.setting, message.value).finally(showPicks);
-      case 'ask':
-        return conversation.ask(message.question, message.detail);
-      case 'download':
-        return conversation.allowDownload();
-      case 'stop':
-        return conversation.stop();
-      case 'choose':
-        return open(await chooseImage());
-    }
-  }
-
   context.subscriptions.push(
-    log,
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('icot') && showPicks()),
-    vscode.window.registerWebviewViewProvider(VIEW_ID, view),
-    vscode.commands.registerCommand('icot.ask', async (target: unknown) => open(await imageMeantBy(target))),
     new vscode.Disposable(() => {
-      conversation.stop();
-      engine[Symbol.dispose]();
+      host.session.end();
+      engines[Symbol.dispose]();
     }),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('icot') && host.showPicks()),
+    views.register(),
+    registerCommands({ host, views, engines, log }),
+    registerTool(engines),
+    status,
+    log,
   );
 }

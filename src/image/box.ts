@@ -23,6 +23,23 @@ export const centreOf = ([left, top, right, bottom]: Box): Point => [(left + rig
 export const contains = ([left, top, right, bottom]: Box, [x, y]: Point): boolean =>
   x >= left && x < right && y >= top && y < bottom;
 
+/** The smallest box that holds them all. */
+export function boxHolding(boxes: Box[]): Box {
+  const edges = (side: number) => boxes.map((box) => box[side]);
+  return [Math.min(...edges(0)), Math.min(...edges(1)), Math.max(...edges(2)), Math.max(...edges(3))];
+}
+
+/** The whole pixels of an image that a box touches. It is empty if the box lies outside. */
+export function pixelsOf([left, top, right, bottom]: Box, { width, height }: Size): Box {
+  const within = (edge: number, length: number) => Math.min(Math.max(edge, 0), length);
+  return [
+    within(Math.floor(left), width),
+    within(Math.floor(top), height),
+    within(Math.ceil(right), width),
+    within(Math.ceil(bottom), height),
+  ];
+}
+
 export function overlapArea(a: Box, b: Box): number {
   const width = Math.min(a[2], b[2]) - Math.max(a[0], b[0]);
   const height = Math.min(a[3], b[3]) - Math.max(a[1], b[1]);

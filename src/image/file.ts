@@ -1,19 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { codeOf, InputError, messageOf } from '../errors';
-
-export const MAX_IMAGE_BYTES = 256 * 2 ** 20;
+import { checkImageFile } from './limits';
 
 /** An image as it is stored. The name is for messages and captions: the content decides the format. */
 export interface ImageFile {
   name: string;
   bytes: Uint8Array;
-}
-
-export function checkImageFile(name: string, file: { isFolder: boolean; size: number }): void {
-  if (file.isFolder) throw new InputError(`${name} is a folder. Choose an image file in it.`);
-  if (file.size > MAX_IMAGE_BYTES) {
-    throw new InputError(`${name} is larger than ${MAX_IMAGE_BYTES / 2 ** 20} MiB. Crop or shrink it first.`);
-  }
 }
 
 export async function readImageFile(path: string): Promise<ImageFile> {

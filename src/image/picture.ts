@@ -1,8 +1,10 @@
 import sharp, { type Sharp } from 'sharp';
-import { type Box, type Size, sizeOf, wholeBox } from './box';
+import { areaOf, type Box, type Size, sizeOf, wholeBox } from './box';
 
 /** Enough for a region to stay legible when a page enlarges it. */
 const PREVIEW_PIXELS = 4e6;
+/** Browsers draw no longer image. */
+const PREVIEW_EDGE = 16_000;
 
 /** An upright, opaque, full-size image, as RGB bytes. */
 export class Picture implements Size {
@@ -25,23 +27,23 @@ export class Picture implements Size {
     return Array.from({ length: count }, (_, index) => this.rgb[Math.floor(((index + 0.5) * this.rgb.length) / count)]);
   }
 
-  png(box = wholeBox(this)): Promise<Buffer> {
-    return this.part(box).png().toBuffer();
+  png(box = wholeBox(this), maxPixels = Infinity): Promise<Buffer> {
+    return this.reduced(box, maxPixels, Infinity).png().toBuffer();
   }
 
   /** A data URL for a page to show. */
   async preview(maxPixels = PREVIEW_PIXELS): Promise<string> {
-    const scale = Math.min(
-      1,
-      Math.sqrt(maxPixels / (this.width * this.height)),
-      16_000 / Math.max(this.width, this.height),
-    );
-    const [width, height] = [this.width, this.height].map((length) => Math.max(1, Math.round(length * scale)));
-    const jpeg = await this.pipeline()
-      .resize(width, height, { fit: 'fill' })
+    const jpeg = await this.reduced(wholeBox(this), maxPixels, PREVIEW_EDGE)
       .jpeg({ quality: 88, chromaSubsampling: '4:4:4' })
       .toBuffer();
     return `data:image/jpeg;base64,${jpeg.toString('base64')}`;
+  }
+
+  private reduced(box: Box, maxPixels: number, maxEdge: number): Sharp {
+    const size = sizeOf(box);
+    const scale = Math.min(1, Math.sqrt(maxPixels / areaOf(box)), maxEdge / Math.max(size.width, size.height));
+    const [width, height] = [size.width, size.height].map((length) => Math.max(1, Math.round(length * scale)));
+    return this.part(box).resize(width, height, { fit: 'fill' });
   }
 
   private part(box: Box): Sharp {

@@ -2,6 +2,7 @@ import type { Release } from '../hub/download';
 
 export interface CatalogueEntry extends Release {
   licence: string;
+  memoryBytes: number;
 }
 
 const SMOLVLM_FILES: Release['files'] = [
@@ -32,6 +33,7 @@ export const CATALOGUE: CatalogueEntry[] = [
   {
     id: 'HuggingFaceTB/SmolVLM-500M-Instruct',
     revision: '753c1752602b5e739af7a7fa6947a635051897a3',
+    memoryBytes: 1.5e9,
     licence: 'Apache-2.0',
     files: [
       ...SMOLVLM_FILES,
@@ -46,6 +48,7 @@ export const CATALOGUE: CatalogueEntry[] = [
   {
     id: 'HuggingFaceTB/SmolVLM-256M-Instruct',
     revision: 'd039ab0d4b9311b617e8ffec1d06c8464364aeb3',
+    memoryBytes: 1e9,
     licence: 'Apache-2.0',
     files: [
       ...SMOLVLM_FILES,

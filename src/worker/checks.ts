@@ -1,5 +1,5 @@
 import { InputError } from '../errors';
-import type { Box } from '../image/box';
+import { pixelsOf } from '../image/box';
 import type { Question } from '../reasoning/question';
 import type { Region } from '../trace';
 import type { ImageInfo } from './protocol';
@@ -42,12 +42,7 @@ function within({ image, box }: Region, images: ImageInfo[]): Region {
   if (right <= 1 && bottom <= 1 && !box.every(Number.isInteger)) {
     throw refusal(`looks like shares of the image. Give it in pixels: ${name} has ${width} × ${height}.`);
   }
-  const cut: Box = [
-    Math.max(0, Math.floor(left)),
-    Math.max(0, Math.floor(top)),
-    Math.min(width, Math.ceil(right)),
-    Math.min(height, Math.ceil(bottom)),
-  ];
+  const cut = pixelsOf(box, images[image]);
   if (cut[0] < cut[2] && cut[1] < cut[3]) return { image, box: cut };
   throw refusal(`lies outside ${name}, which has ${width} × ${height} pixels.`);
 }

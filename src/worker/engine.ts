@@ -1,8 +1,7 @@
 import { InputError } from '../errors';
-import { download } from '../hub/download';
+import { download, releaseBytes } from '../hub/download';
 import type { Box } from '../image/box';
 import type { ImageFile } from '../image/file';
-import type { CatalogueEntry } from '../models/catalogue';
 import { locateModel, type ModelLocation, pendingDownload } from '../models/store';
 import type { OnProgress } from '../progress';
 import { Queue } from '../queue';
@@ -13,9 +12,16 @@ import { checkQuestion, withinImages } from './checks';
 import { type Loaded, Loader, type LoadListener } from './loader';
 import type { ImageInfo, Speeds } from './protocol';
 
+/** What a person agrees to before a download. */
+export interface Consent {
+  model: string;
+  bytes: number;
+  licence: string;
+}
+
 export interface Listener extends LoadListener {
   /** Resolves when the download may start. */
-  beforeDownload?: (entry: CatalogueEntry) => Promise<void>;
+  beforeDownload?: (consent: Consent) => Promise<void>;
   /** Called without an event when the model is ready and the trace is still empty. */
   onTrace?: (trace: Trace, event?: TraceEvent) => void;
 }
@@ -43,8 +49,8 @@ export class Engine implements Disposable {
     return this.loader.child.call('preview', { image, maxPixels });
   }
 
-  png(image: ImageFile, box?: Box): Promise<Uint8Array> {
-    return this.loader.child.call('png', { image, box });
+  png(image: ImageFile, box?: Box, maxPixels?: number): Promise<Uint8Array> {
+    return this.loader.child.call('png', { image, box, maxPixels });
   }
 
   /** Of the model that is loaded. */
@@ -141,7 +147,7 @@ export class Engine implements Disposable {
   private async fetch(location: ModelLocation, { beforeDownload, onProgress, stop }: Listener): Promise<void> {
     const entry = pendingDownload(location);
     if (!entry) return;
-    await beforeDownload?.(entry);
+    await beforeDownload?.({ model: entry.id, bytes: releaseBytes(entry), licence: entry.licence });
     await download(entry, location.checkpoint, (progress) => onProgress?.(progress), stop);
   }
 }

@@ -50,7 +50,7 @@ const handlers: Handlers = {
       notice,
     })),
   preview: async ({ image, maxPixels }) => (await pictureOf(image)).preview(maxPixels),
-  png: async ({ image, box }) => (await pictureOf(image)).png(box),
+  png: async ({ image, box, maxPixels }) => (await pictureOf(image)).png(box, maxPixels),
   probe: gpuIsFaster,
   async load(request, onProgress) {
     if (request.device === 'gpu') await checkGpu();

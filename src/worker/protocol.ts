@@ -36,7 +36,7 @@ export interface Calls {
   inspect: { input: { images: ImageFile[] }; update: never; result: ImageInfo[] };
   /** Gives a data URL. */
   preview: { input: { image: ImageFile; maxPixels?: number }; update: never; result: string };
-  png: { input: { image: ImageFile; box?: Box }; update: never; result: Uint8Array };
+  png: { input: { image: ImageFile; box?: Box; maxPixels?: number }; update: never; result: Uint8Array };
   /** Whether the GPU is faster than the CPU. */
   probe: { input: null; update: never; result: boolean };
   /** If the model is not loaded, the call is to be made again in a fresh process. */

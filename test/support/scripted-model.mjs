@@ -76,6 +76,7 @@ export function scriptedModel({ next, attend = () => 1 }) {
       return {
         box,
         grid: GRID,
+        size: { width: 512, height: 512 },
         cells,
         fragments: [idOf(`[${box}]`), ...cells, idOf('')],
         lookSize: { patches: 4, window: 12 },

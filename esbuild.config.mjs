@@ -23,7 +23,7 @@ const node = {
   target: 'node20',
   format: 'cjs',
   outdir: 'dist',
-  external: ['vscode', 'onnxruntime-node', 'sharp', '@imagemagick/magick-wasm'],
+  external: ['vscode', 'onnxruntime-node', 'sharp', '@imagemagick/magick-wasm', '@resvg/resvg-wasm'],
   // jsonc-parser's CommonJS build cannot be bundled.
   mainFields: ['module', 'main'],
   define: { 'import.meta.url': 'bundleUrl' },
@@ -37,7 +37,13 @@ const builds = [
     banner: { js: preamble },
   },
   { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${preamble}` } },
-  { ...shared, entryPoints: ['webview/panel/main.ts', 'webview/panel/panel.css'], outdir: 'dist/webview', target: 'chrome130', loader: { '.ttf': 'dataurl' } },
+  {
+    ...shared,
+    entryPoints: ['webview/panel/main.ts', 'webview/panel/panel.css'],
+    outdir: 'dist/webview',
+    target: 'chrome130',
+    loader: { '.ttf': 'dataurl' },
+  },
 ];
 
 if (process.argv.includes('--watch')) {

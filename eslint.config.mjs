@@ -4,7 +4,14 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 /** A question flows down this list, and no folder imports from one above it. */
-const LAYERS = [['extension', 'cli'], ['eval', 'panel'], ['worker'], ['reasoning'], ['models'], ['onnx', 'hub', 'image']];
+const LAYERS = [
+  ['extension', 'cli'],
+  ['eval', 'panel'],
+  ['worker'],
+  ['reasoning'],
+  ['models'],
+  ['onnx', 'hub', 'image'],
+];
 /** What else a folder must not know of. */
 const ALSO_HIDDEN = { extension: ['cli'], cli: ['extension'], reasoning: ['onnx', 'hub'] };
 

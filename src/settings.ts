@@ -52,7 +52,8 @@ export const SETTINGS: { [Name in keyof Required<Settings>]: Setting<Settings[Na
   },
   model: {
     default: 'auto',
-    description: 'A model from `icot models list`, or a folder that holds a checkpoint.',
+    description:
+      'A model from `icot models list`, any Hugging Face id of those families, or a folder that holds a checkpoint.',
     expected: "auto, a model's id, or a folder",
     placeholder: 'ID|FOLDER',
     parse: (text) => text.trim() || undefined,

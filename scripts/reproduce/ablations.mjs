@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const NO_CLOSE_UP = [
   'looking.ts',
   'await inquiry.see(inquiry.question.images[image], box)',
-  'inquiry.model.frame([overview.cells[0]])',
+  '{ ...inquiry.model.frame([overview.cells[0]]), box }',
 ];
 
 /** These decide where the first look goes. That is all that is measured of them, so they encode no close-up. */

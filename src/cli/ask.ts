@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { renderTracePage } from '../../webview/page';
-import { InputError } from '../errors';
+import { InputError, messageOf } from '../errors';
 import type { Box } from '../image/box';
-import { describeRun, shouldOfferFullDetail } from '../trace';
+import { describeRun, shouldOfferFullDetail, type Trace } from '../trace';
+import { checkQuestion } from '../worker/checks';
 import type { CommandContext } from './context';
 import { DEMO_HELP, demonstrationFrom, saveDemonstration } from './demonstration';
 import { addSettingFlags, type SettingFlags, settingsFrom } from './flags';
@@ -39,17 +40,28 @@ async function ask(words: string[], flags: AskFlags, { engine, status, stop }: C
   const settings = settingsFrom(flags);
   const [paths, question] = splitArguments(words);
   const region = flags.region === undefined ? undefined : { image: 0, box: parseBox(flags.region) };
+  checkQuestion({ text: question, images: paths });
   const images = await Promise.all(paths.map(readImageArgument));
   const demonstration = await demonstrationFrom(flags, engine);
   for (const path of [flags.html, flags.saveDemo]) if (path !== undefined) prepareOutput(path);
 
   const transcript = new Transcript((text) => process.stdout.write(text));
-  const trace = await engine.ask({ text: question, images, region, demonstration }, settings, {
+  let soFar: Trace | undefined;
+  const answering = engine.ask({ text: question, images, region, demonstration }, settings, {
     ...progressListener(status, stop),
     onTrace(trace, event) {
+      soFar = trace;
       if (event?.type === 'notice') status.say(event.text);
       else if (event && !flags.json) transcript.add(trace, event);
     },
+  });
+  const trace = await answering.catch((error: unknown) => {
+    // What was written before the model died is still a result.
+    if (soFar && (soFar.steps.length > 0 || soFar.answer)) {
+      if (flags.json) printJson({ ...soFar, finish: 'stopped', error: messageOf(error) });
+      else process.stdout.write('\n');
+    }
+    throw error;
   });
   if (flags.json) printJson(trace);
   else status.say(describeRun(trace));

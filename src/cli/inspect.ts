@@ -4,7 +4,7 @@ import type { CommandContext } from './context';
 import { readImageArgument } from './images';
 import { prepareOutput, printable, printJson } from './terminal';
 
-export function registerInspect(program: Command, { engine, stop }: CommandContext): void {
+export function registerInspect(program: Command, { engine, status, stop }: CommandContext): void {
   program
     .command('inspect')
     .description('show an image as the model gets it: upright, flattened and at full size')
@@ -18,6 +18,7 @@ export function registerInspect(program: Command, { engine, stop }: CommandConte
         prepareOutput(save);
         await writeFile(save, await engine.png(image));
       }
+      if (info.notice) status.say(info.notice);
       if (json) printJson({ version: 1, ...info });
       else console.log(printable(`${info.name}: ${info.width} × ${info.height} pixels`));
     });

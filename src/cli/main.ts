@@ -18,7 +18,9 @@ async function main(): Promise<number> {
   const status = new StatusLine();
   const stopper = new AbortController();
   process.once('SIGINT', () => stopper.abort());
-  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.success : EXIT.failure));
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.success : EXIT.failure));
+  }
 
   const program = new Command('icot')
     .description('Ask a vision model on this machine about an image, and see the evidence for each step.')

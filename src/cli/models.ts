@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { listModels } from '../models/listing';
+import { describeProof, listModels } from '../models/listing';
 import { locateModel, removeModel, storeFolder } from '../models/store';
 import { formatBytes } from '../progress';
 import { DEFAULT_SETTINGS } from '../settings';
@@ -37,9 +37,21 @@ export function registerModels(program: Command, { engine, status, stop }: Comma
 function list({ json }: { json?: boolean }): void {
   const models = listModels();
   if (json) return printJson({ version: 1, store: storeFolder(), models });
-  for (const { id, bytes, licence, downloaded, auto } of models) {
-    const columns = [id, formatBytes(bytes).padStart(7), licence, downloaded ? 'downloaded' : 'not downloaded'];
-    console.log(columns.join('  ') + (auto ? '  (auto)' : ''));
-  }
+  const rows = models.map((model) => [
+    model.id,
+    formatBytes(model.bytes),
+    model.licence,
+    model.downloaded ? 'downloaded' : 'not downloaded',
+    `${formatBytes(model.memoryBytes)} of memory`,
+    describeProof(model) + (model.auto ? '  (auto)' : ''),
+  ]);
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  for (const row of rows)
+    console.log(
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    );
   console.log(`\nStore: ${storeFolder()}`);
 }

@@ -41,7 +41,7 @@ export function identify(
   const name = ['questions', 'problems', 'test'].includes(stem) ? basename(dirname(resolve(path))) : stem;
   const hash = hashOf(JSON.stringify(items.map((item) => ({ ...item, image: basename(item.image) }))));
   const location = locateModel(settings.model);
-  const model = location.entry
+  const model = location.source
     ? location.name
     : `${location.name}@${new Checkpoint(location.checkpoint).fingerprint.slice(0, 8)}`;
   const demo =

@@ -4,16 +4,18 @@ import type { PanelHost } from '../panel/host';
 import { exportConversation } from './export';
 import { imagesMeantBy, sourceOf } from './images';
 import { chooseModel } from './model-picker';
+import type { HubToken } from './token';
 import type { Views } from './views';
 
 interface Parts {
   host: PanelHost;
   views: Views;
   engines: Engines;
+  token: HubToken;
   log: vscode.OutputChannel;
 }
 
-export function registerCommands({ host, views, engines, log }: Parts): vscode.Disposable {
+export function registerCommands({ host, views, engines, token, log }: Parts): vscode.Disposable {
   async function start(uris: vscode.Uri[]): Promise<void> {
     await Promise.all([views.reveal(), host.start(uris.map(sourceOf))]);
     views.tell({ type: 'focus' });
@@ -35,7 +37,8 @@ export function registerCommands({ host, views, engines, log }: Parts): vscode.D
     newConversation: () => start([]),
     openInEditor: () => views.openInEditor(),
     export: () => exportConversation(host),
-    chooseModel: () => chooseModel(engines),
+    chooseModel: () => chooseModel(engines, token),
+    setToken: () => token.ask(),
     showLog: () => log.show(),
   };
   const register = ([name, run]: [string, (typeof commands)[string]]) =>

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { formatBytes } from '../progress';
-import type { Consent } from '../worker/engine';
+import type { Consent } from '../worker/fetching';
 
 /** A modal's text is shown as it is, where a notification would make links of it. */
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {

@@ -6,7 +6,8 @@ import type { PanelHost } from '../panel/host';
 
 export async function exportConversation(host: PanelHost): Promise<void> {
   const { conversation, album } = host.session;
-  if (conversation.exchanges.length === 0) throw new InputError('There is nothing to export yet. Ask a question first.');
+  if (conversation.exchanges.length === 0)
+    throw new InputError('There is nothing to export yet. Ask a question first.');
   const format = await vscode.window.showQuickPick(EXPORTS, { title: 'Export Conversation' });
   if (!format) return;
   const stem = posix.parse(conversation.exchanges[0].images.at(0)?.name ?? 'conversation').name;

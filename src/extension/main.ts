@@ -10,6 +10,7 @@ import { confirm } from './dialogs';
 import { chooseImages, sourceOf } from './images';
 import { chooseModel } from './model-picker';
 import { ModelStatus } from './status';
+import { HubToken } from './token';
 import { registerTool } from './tool';
 import { Views } from './views';
 
@@ -18,7 +19,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('ICoT', { log: true });
   const status = new ModelStatus();
   const worker = context.asAbsolutePath('dist/worker.js');
-  const engines = new Engines(new Engine(worker), new Engine(worker), {
+  const token = new HubToken(context.secrets);
+  const engines = new Engines(new Engine(worker, () => token.read()), new Engine(worker), {
     idleLimitMs,
     onLoaded(loaded) {
       status.show(loaded);
@@ -38,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log: (message) => log.info(message),
     sourceOf: (uri) => sourceOf(vscode.Uri.parse(uri)),
     chooseImages: async () => (await chooseImages()).map(sourceOf),
-    chooseModel: () => chooseModel(engines),
+    chooseModel: () => chooseModel(engines, token),
     confirmDeletion: () => confirm('Delete this conversation?', 'Its copies of the pictures go too.', 'Delete'),
     copy: async (text) => vscode.env.clipboard.writeText(text),
   });
@@ -50,7 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('icot') && host.showPicks()),
     views.register(),
-    registerCommands({ host, views, engines, log }),
+    registerCommands({ host, views, engines, token, log }),
     registerTool(engines),
     status,
     log,

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { describeModel, listModels } from '../models/listing';
+import { describeModel, describeProof, type ListedModel, listModels } from '../models/listing';
 import { locateModel, removeModel } from '../models/store';
 import type { Engines } from '../panel/engines';
 import { describeProgress, type Progress } from '../progress';
 import { currentPicks, currentSettings, pick } from './configuration';
 import { confirm, confirmDownload, signalOf, withoutIcons } from './dialogs';
+import type { HubToken } from './token';
 
 interface Choice extends vscode.QuickPickItem {
   choose?: () => Promise<unknown> | void;
@@ -13,12 +14,12 @@ interface Choice extends vscode.QuickPickItem {
 
 const REMOVE = { iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Remove from This Machine' };
 
-export async function chooseModel(engines: Engines): Promise<void> {
+export async function chooseModel(engines: Engines, token: HubToken): Promise<void> {
   const picker = vscode.window.createQuickPick<Choice>();
   picker.title = 'ICoT Model';
   picker.placeholder = 'Choose the model that answers';
   picker.matchOnDetail = true;
-  picker.items = choices(engines);
+  picker.items = choices(engines, token);
   const action = await new Promise<Choice['choose']>((resolve) => {
     picker.onDidAccept(() => resolve(picker.selectedItems.at(0)?.choose));
     picker.onDidTriggerItemButton(({ item }) => resolve(item.remove));
@@ -29,25 +30,38 @@ export async function chooseModel(engines: Engines): Promise<void> {
   await action?.();
 }
 
-function choices(engines: Engines): Choice[] {
+function choices(engines: Engines, token: HubToken): Choice[] {
   const current = currentPicks().model;
   const mark = (choice: string) => (choice === current ? '$(check) ' : '');
   const models = listModels();
+  const choiceOf = (model: ListedModel): Choice => ({
+    label: `${mark(model.id)}${withoutIcons(model.id)}`,
+    description: `${model.downloaded ? '' : 'not '}downloaded${model.realWeights ? '' : ` · ${describeProof(model)}`}`,
+    detail: withoutIcons(describeModel(model)),
+    buttons: model.stored ? [REMOVE] : [],
+    async choose() {
+      const needsToken = model.gated && model.fits && !model.downloaded;
+      if (!needsToken || (await token.prepareForGated(model.id, model.licence))) await use(model.id, engines);
+    },
+    remove: () => remove(model.id, engines),
+  });
+  const groupOf = ({ realWeights, inCatalogue, fits }: ListedModel) => {
+    if (realWeights) return 'run on real weights';
+    if (!inCatalogue) return 'your own';
+    return fits ? 'larger: worth trying with a GPU' : 'too large for this machine';
+  };
+  const separator = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
   return [
     {
       label: `${mark('auto')}auto`,
       description: models.find(({ auto }) => auto)?.id,
       choose: () => use('auto', engines),
     },
-    ...models.map((model) => ({
-      label: `${mark(model.id)}${withoutIcons(model.id)}`,
-      description: model.downloaded ? 'downloaded' : 'not downloaded',
-      detail: withoutIcons(describeModel(model)),
-      buttons: model.stored ? [REMOVE] : [],
-      choose: () => use(model.id, engines),
-      remove: () => remove(model.id, engines),
-    })),
-    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    ...[...new Set(models.map(groupOf))].flatMap((group) => [
+      separator(group),
+      ...models.filter((model) => groupOf(model) === group).map(choiceOf),
+    ]),
+    separator(''),
     { label: 'Another Model or Folder…', choose: () => useAnother(engines) },
     { label: 'Unload the Model from Memory', choose: () => engines[Symbol.dispose]() },
   ];

@@ -24,7 +24,11 @@ export function registerTool(engines: Engines): vscode.Disposable {
       const { data } = inputSchema.safeParse(input);
       if (!data) throw new InputError('Give a path, a question and, optionally, a region [left, top, right, bottom].');
       const images = [await readImage(await permitted(await locate(data.path)))];
-      const question = { text: data.question, images, region: data.region ? { image: 0, box: data.region } : undefined };
+      const question = {
+        text: data.question,
+        images,
+        region: data.region ? { image: 0, box: data.region } : undefined,
+      };
       const listener = { stop: signalOf(token), beforeDownload: confirmDownload };
       const trace = await engines.withModel((engine) => engine.ask(question, currentSettings(), listener));
       const { version, answer, finish, model } = trace;

@@ -5,23 +5,35 @@ import { z } from 'zod';
 import { InputError } from '../errors';
 import { elementCount, SafetensorsFile } from './safetensors';
 
+/** The index of shards is not read, so that no file of a checkpoint can name another. */
+export const WEIGHTS_NAME = /^model(?:-\d+-of-(\d+))?\.safetensors$/;
+
+/** What these file names lack to be a whole set of weights. */
+export function missingWeights(names: string[]): string | undefined {
+  const totals = names
+    .filter((name) => WEIGHTS_NAME.test(name))
+    .map((name) => Number(WEIGHTS_NAME.exec(name)?.[1] ?? 1));
+  if (totals.length === 0) return 'model.safetensors';
+  return totals.length < Math.min(...totals)
+    ? `full set of weights, only ${totals.length} of ${totals[0]} files`
+    : undefined;
+}
+
 /** A model's folder as its publisher lays it out: JSON files, and weights in one or more safetensors files. */
 export class Checkpoint {
   private readonly weightPaths: string[];
   private readonly fileByTensor = new Map<string, SafetensorsFile>();
 
   constructor(readonly folder: string) {
-    this.weightPaths = readdirSync(folder)
-      .filter((name) => /^model(-\d+-of-\d+)?\.safetensors$/.test(name))
+    const names = readdirSync(folder).filter((name) => this.hasFile(name));
+    const missing = missingWeights(names);
+    if (missing) throw this.lacks(missing);
+    this.weightPaths = names
+      .filter((name) => WEIGHTS_NAME.test(name))
       .sort()
       .map((name) => join(folder, name));
-    if (this.weightPaths.length === 0) throw this.lacks('model.safetensors');
     const files = this.weightPaths.map((path) => new SafetensorsFile(path));
     for (const file of files) for (const name of file.names) this.fileByTensor.set(name, file);
-  }
-
-  get modelType(): string {
-    return this.json('config.json', z.object({ model_type: z.string() })).model_type;
   }
 
   get valueCount(): number {

@@ -1,59 +1,52 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { codeOf, messageOf } from '../errors';
-import { formatBytes, type OnProgress } from '../progress';
+import { codeOf } from '../errors';
+import type { OnProgress } from '../progress';
+import type { Hub } from './client';
+import { recordRelease, type Release, releaseBytes, type ReleaseFile, sizeAt } from './release';
+import { persistently } from './retry';
 
-const STALL_MS = 60_000;
-
-interface ReleaseFile {
-  name: string;
-  bytes: number;
-  sha256: string;
+export interface Transfer {
+  hub: Hub;
+  onProgress: OnProgress;
+  stop: AbortSignal;
+  /** A connection that is silent for this long is made again. */
+  stallMs?: number;
 }
 
-/** A model at one revision on the hub. */
-export interface Release {
-  id: string;
-  revision: string;
-  files: ReleaseFile[];
-}
+class WrongContent extends Error {}
 
-export const releaseBytes = ({ files }: Release): number => files.reduce((sum, { bytes }) => sum + bytes, 0);
-
-const sizeAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-
-/** A file gets its own name only once its hash is right. */
-export function isDownloaded({ files }: Release, folder: string): boolean {
-  return files.every(({ name, bytes }) => sizeAt(join(folder, name)) === bytes);
+export function bytesPresent({ files }: Pick<Release, 'files'>, folder: string): number {
+  const paths = files.map(({ name }) => join(folder, name));
+  return paths.reduce((sum, path) => sum + (sizeAt(`${path}.partial`) || sizeAt(path)), 0);
 }
 
 /** Fetches what the folder lacks, going on from where an earlier attempt ended. */
-export async function download(
-  release: Release,
-  folder: string,
-  onProgress: OnProgress,
-  stop: AbortSignal,
-): Promise<void> {
+export async function download(release: Release, folder: string, transfer: Transfer): Promise<void> {
+  const { hub, onProgress, stop } = transfer;
   const totalBytes = releaseBytes(release);
-  const report = () => {
-    const paths = release.files.map(({ name }) => join(folder, name));
-    const present = paths.reduce((sum, path) => sum + (sizeAt(path) || sizeAt(`${path}.partial`)), 0);
-    onProgress({ phase: 'download', fraction: present / totalBytes, totalBytes });
-  };
-  await mkdir(folder, { recursive: true });
-  report();
-  const reporter = setInterval(report, 200);
+  const report = () =>
+    onProgress({ phase: 'download', fraction: bytesPresent(release, folder) / totalBytes, totalBytes });
+  let reporter: NodeJS.Timeout | undefined;
   try {
+    await mkdir(folder, { recursive: true });
+    report();
+    reporter = setInterval(report, 200);
     await using _turn = await takeTurn(folder, stop);
+    recordRelease(release, folder);
     for (const file of release.files) {
-      if (sizeAt(join(folder, file.name)) !== file.bytes) await fetchFile(release, file, join(folder, file.name), stop);
+      const [source, path] = [`${release.id}/resolve/${release.revision}/${file.name}`, join(folder, file.name)];
+      if (sizeAt(path) !== file.bytes) await fetchFile(source, file, path, transfer);
     }
     report();
+  } catch (error) {
+    stop.throwIfAborted();
+    throw error instanceof WrongContent ? error : hub.explain(error, release.id);
   } finally {
     clearInterval(reporter);
   }
@@ -73,69 +66,52 @@ async function takeTurn(folder: string, stop: AbortSignal): Promise<AsyncDisposa
   }
 }
 
-async function fetchFile(release: Release, file: ReleaseFile, path: string, stop: AbortSignal): Promise<void> {
-  const endpoint = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+async function fetchFile(source: string, file: ReleaseFile, path: string, transfer: Transfer): Promise<void> {
+  const { hub, stop } = transfer;
   const partial = `${path}.partial`;
-  try {
-    if (sizeAt(partial) < file.bytes) {
-      await fetchRest(`${endpoint}/${release.id}/resolve/${release.revision}/${file.name}`, partial, stop);
-    }
-  } catch (error) {
-    stop.throwIfAborted();
-    throw new Error(`Cannot download ${release.id} from ${endpoint}: ${explain(error, release)}`, { cause: error });
-  }
-  const hash = createHash('sha256');
+  const isResumed = sizeAt(partial) > 0;
+  await persistently(
+    () => fetchRest(source, file, partial, transfer),
+    stop,
+    () => sizeAt(partial),
+  );
+  const hash = file.sha256 ? createHash('sha256') : createHash('sha1').update(`blob ${file.bytes}\0`);
   await pipeline(createReadStream(partial), hash, { signal: stop });
-  if (hash.digest('hex') === file.sha256) return rename(partial, path);
+  if (hash.digest('hex') === (file.sha256 ?? file.gitId)) return rename(partial, path);
   await rm(partial);
-  throw new Error(
-    `${endpoint} sent a ${file.name} that is not the published one. Check your proxy or mirror, and try again.`,
+  // A power cut can leave an unfinished file with a spoilt end.
+  if (isResumed) return fetchFile(source, file, path, transfer);
+  throw new WrongContent(
+    `${hub.endpoint} sent a ${file.name} that is not the published one. Check your proxy or mirror, and try again.`,
   );
 }
 
-class HttpError extends Error {
-  constructor(readonly status: number) {
-    super(`HTTP ${status}`);
-  }
-}
-
-async function fetchRest(url: string, partial: string, stop: AbortSignal): Promise<void> {
+async function fetchRest(source: string, file: ReleaseFile, partial: string, transfer: Transfer): Promise<void> {
+  const { hub, stop, stallMs = 30_000 } = transfer;
+  const present = sizeAt(partial);
+  if (present >= file.bytes) return;
   const stalled = new AbortController();
-  const watchdog = setTimeout(() => stalled.abort(new Error('no data for a minute')), STALL_MS);
+  const watchdog = setTimeout(() => stalled.abort(new Error('no data is coming')), stallMs);
   try {
-    const [present, token] = [sizeAt(partial), process.env.HF_TOKEN];
-    // fetch drops the token when the hub redirects to another origin.
-    const headers = {
-      ...(present > 0 && { range: `bytes=${present}-` }),
-      ...(token && { authorization: `Bearer ${token}` }),
-    };
-    const response = await fetch(url, { headers, signal: AbortSignal.any([stop, stalled.signal]) });
-    const { body } = response;
-    if (!response.ok || !body) throw new HttpError(response.status);
-    await pipeline(
-      async function* () {
-        for await (const chunk of body) {
+    const range = present > 0 ? { range: `bytes=${present}-` } : undefined;
+    const { body, status } = await hub.get(source, AbortSignal.any([stop, stalled.signal]), range);
+    let size = status === 206 ? present : 0;
+    let cut: unknown;
+    // A cut ends the stream in good order, so that all that arrived is written.
+    async function* chunks() {
+      try {
+        for await (const chunk of body ?? []) {
           watchdog.refresh();
           yield chunk;
+          if ((size += chunk.length) > file.bytes) return;
         }
-      },
-      createWriteStream(partial, { flags: response.status === 206 ? 'a' : 'w' }),
-    );
+      } catch (error) {
+        cut = error;
+      }
+    }
+    await pipeline(chunks, createWriteStream(partial, { flags: status === 206 ? 'a' : 'w' }));
+    if (size < file.bytes) throw cut instanceof Error ? cut : new Error('the file ended early');
   } finally {
     clearTimeout(watchdog);
   }
-}
-
-function explain(error: unknown, release: Release): string {
-  if (codeOf(error) === 'ENOSPC')
-    return `the disk is full. Free ${formatBytes(releaseBytes(release))}, or move the store with ICOT_HOME.`;
-  if (error instanceof HttpError) {
-    if (error.status === 401 || error.status === 403)
-      return `access was refused (${error.message}). Check HF_TOKEN and your proxy.`;
-    if (error.status === 404) return `it is not there (${error.message}). Check HF_ENDPOINT.`;
-    return `the server answered ${error.message}. Try again later.`;
-  }
-  const cause = error instanceof Error ? (error.cause ?? error) : error;
-  const reason = codeOf(cause) ?? messageOf(cause);
-  return `the connection failed (${reason}). Connect to the network and try again, or choose a folder that holds the model.`;
 }

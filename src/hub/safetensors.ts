@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../errors';
 
 const MAX_HEADER_BYTES = 100e6;
-const BYTES_PER_VALUE: Record<string, number | undefined> = { F32: 4, F16: 2, BF16: 2 };
+const BYTES_PER_VALUE = new Map(Object.entries({ F32: 4, F16: 2, BF16: 2 }));
 
 const count = z.int().nonnegative();
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) });
@@ -59,7 +59,8 @@ export class SafetensorsFile {
     for (const [name, value] of Object.entries(header)) {
       if (name === '__metadata__') continue;
       const entry = entrySchema.parse(value);
-      if (entry.data_offsets[1] > dataBytes) throw this.damaged();
+      const [[start, end], size] = [entry.data_offsets, BYTES_PER_VALUE.get(entry.dtype)];
+      if (end > dataBytes || (size && end - start !== size * elementCount(entry.shape))) throw this.damaged();
       entries.set(name, entry);
     }
     return entries;
@@ -73,7 +74,7 @@ export class SafetensorsFile {
 
   private values(name: string, first: number, length: number): Float32Array {
     const { dtype, data_offsets: offsets } = this.entry(name);
-    const size = BYTES_PER_VALUE[dtype];
+    const size = BYTES_PER_VALUE.get(dtype);
     if (!size) throw new InputError(`${name} is stored as ${dtype}. Use a checkpoint in BF16, F16 or F32.`);
     if (offsets[0] + (first + length) * size > offsets[1]) throw this.damaged();
     const { buffer } = this.bytes(this.dataStart + offsets[0] + first * size, length * size);

@@ -1,50 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import sharp, { type Metadata } from 'sharp';
+import { gunzipSync } from 'node:zlib';
+import sharp from 'sharp';
 import { InputError } from '../errors';
 import type { Size } from './box';
+import { renderDrawing, sourceOfDrawing } from './drawing';
 import type { ImageFile } from './file';
+import { flatten, type Pixels } from './flatten';
+import { MAX_IMAGE_BYTES } from './limits';
 import { Picture } from './picture';
 
 const MAX_PIXELS = 200e6;
-/** A drawing has no size of its own worth keeping, so its long edge is drawn at this many pixels. */
-const SVG_EDGE = 2048;
-
-/** Decodes to what a viewer shows: upright, in sRGB, the first frame, and with transparency filled in. */
-export async function decodeImage(file: ImageFile): Promise<Picture> {
-  const { name } = file;
-  if (file.bytes.length === 0) throw new InputError(`${name} is empty. Save the image again.`);
-  const { bytes, metadata } = await readable(file);
-  const isDrawing = metadata.format === 'svg';
-  if (isDrawing) checkDrawing(file);
-  else checkPixels(name, metadata);
-  const density = isDrawing
-    ? Math.min(Math.max((72 * SVG_EDGE) / Math.max(metadata.width, metadata.height), 1), 1e5)
-    : undefined;
-  try {
-    const { data, info } = await sharp(bytes, { autoOrient: true, failOn: 'error', density })
-      .toColourspace('srgb')
-      .ensureAlpha()
-      .raw()
-      .toBuffer({ resolveWithObject: true });
-    return new Picture(flatten(data), info.width, info.height);
-  } catch {
-    throw unreadable(file, true);
-  }
-}
-
-async function readable(file: ImageFile): Promise<{ bytes: Uint8Array; metadata: Metadata }> {
-  const inspect = async (bytes: Uint8Array) => ({
-    bytes,
-    metadata: await sharp(bytes, { limitInputPixels: false }).metadata(),
-  });
-  const format = FORMATS_BEYOND_SHARP.find(({ signature }) => signature.test(headOf(file)))?.format;
-  try {
-    return await inspect(format ? await toPng(file, format) : file.bytes);
-  } catch (error) {
-    throw error instanceof InputError ? error : unreadable(file, false);
-  }
-}
 
 /* eslint-disable no-control-regex -- file signatures are binary */
 const FORMATS_BEYOND_SHARP = [
@@ -52,20 +18,57 @@ const FORMATS_BEYOND_SHARP = [
   { format: 'ICO', signature: /^\0\0\x01\0/ },
   { format: 'AVIF', signature: /^.{4}ftypavis/s },
 ] as const;
+const GZIP = /^\x1f\x8b/;
+const IMAGE_HEADER = /^(\x89PNG|\xff\xd8\xff|GIF8|RIFF.{4}WEBP|II\*\0|MM\0\*|BM.{12}.\0|\0\0\x01\0|.{4}ftypavi)/s;
 /* eslint-enable no-control-regex */
 
 type FormatBeyondSharp = (typeof FORMATS_BEYOND_SHARP)[number]['format'];
 
+/** Decodes to what a viewer shows: upright, in sRGB, the first frame, and with transparency filled in. */
+export async function decodeImage(file: ImageFile): Promise<Picture> {
+  if (file.bytes.length === 0) throw new InputError(`${file.name} is empty. Save the image again.`);
+  try {
+    const pixels = await pixelsOf(file);
+    return new Picture(flatten(pixels), pixels.width, pixels.height, pixels.notice);
+  } catch (error) {
+    throw error instanceof InputError ? error : unreadable(file);
+  }
+}
+
+async function pixelsOf(file: ImageFile): Promise<Pixels> {
+  const { name, bytes } = file;
+  const head = headOf(file);
+  const unzipped = GZIP.test(head) ? gunzipSync(bytes, { maxOutputLength: MAX_IMAGE_BYTES / 4 }) : bytes;
+  const drawing = sourceOfDrawing({ name, bytes: unzipped });
+  if (drawing) return renderDrawing(name, drawing);
+
+  const format = FORMATS_BEYOND_SHARP.find(({ signature }) => signature.test(head))?.format;
+  const readable = format ? await toPng(file, format) : bytes;
+  const metadata = await sharp(readable, { limitInputPixels: false }).metadata();
+  checkPixels(name, metadata);
+  const { data, info } = await sharp(readable, { autoOrient: true, failOn: 'error' })
+    .toColourspace('srgb')
+    .ensureAlpha()
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+  const isAnimatedPng = metadata.format === 'png' && /acTL.*IDAT/s.test(headOf(file, 4096));
+  const hasMore = (metadata.pages ?? 1) > 1 || format === 'AVIF' || isAnimatedPng;
+  const part = metadata.format === 'tiff' ? 'page' : 'frame';
+  const notice = hasMore ? `${name} has several ${part}s. Only the first is used.` : undefined;
+  return { rgba: data, width: info.width, height: info.height, notice };
+}
+
+let magickReady: Promise<void> | undefined;
+
 async function toPng({ name, bytes }: ImageFile, format: FormatBeyondSharp): Promise<Uint8Array> {
   const magick = await import('@imagemagick/magick-wasm');
-  await magick.initializeImageMagick(
-    await readFile(createRequire(import.meta.url).resolve('@imagemagick/magick-wasm/magick.wasm')),
-  );
-  const settings = new magick.MagickReadSettings({ format });
+  const wasm = createRequire(import.meta.url).resolve('@imagemagick/magick-wasm/magick.wasm');
+  await (magickReady ??= readFile(wasm).then(magick.initializeImageMagick));
+  const settings = new magick.MagickReadSettings({ format, ...(format === 'AVIF' && { frameCount: 1 }) });
   checkPixels(name, magick.MagickImageInfo.create(bytes, settings));
   return magick.ImageMagick.readCollection(bytes, settings, (frames) => {
-    // An icon holds one picture at several sizes.
-    const frame = frames.reduce((best, next) => (next.width > best.width ? next : best));
+    // An icon holds one picture at several sizes, and the richer of two that are equal comes later.
+    const frame = frames.reduce((best, next) => (next.width >= best.width ? next : best));
     return frame.write(magick.MagickFormat.Png32, (png) => png.slice());
   });
 }
@@ -77,43 +80,16 @@ function checkPixels(name: string, { width, height }: Size): void {
   );
 }
 
-/** sharp's WebAssembly build would leave the text out without a word. */
-function checkDrawing({ name, bytes }: ImageFile): void {
-  if ('emscripten' in sharp.versions && /<(\w+:)?text[\s>]/.test(Buffer.from(bytes).toString())) {
-    throw new InputError(
-      `The text in ${name} cannot be drawn on this platform. Export it as a PNG and ask about that.`,
-    );
-  }
-}
+const headOf = ({ bytes }: ImageFile, length = 64): string => Buffer.from(bytes.subarray(0, length)).toString('latin1');
 
-/** Fills transparency with white, or with black behind light content, so that a white icon is not blank. */
-function flatten(rgba: Uint8Array): Uint8Array {
-  let coverage = 0;
-  let darkCoverage = 0;
-  for (let i = 0; i < rgba.length; i += 4) {
-    coverage += rgba[i + 3];
-    if (rgba[i] + rgba[i + 1] + rgba[i + 2] < 3 * 200) darkCoverage += rgba[i + 3];
-  }
-  const background = darkCoverage < coverage * 0.01 ? 0 : 255;
-  const rgb = new Uint8Array((rgba.length / 4) * 3);
-  for (let from = 0, to = 0; from < rgba.length; from += 4) {
-    const alpha = rgba[from + 3] / 255;
-    for (let channel = 0; channel < 3; channel++)
-      rgb[to++] = rgba[from + channel] * alpha + background * (1 - alpha) + 0.5;
-  }
-  return rgb;
-}
-
-const headOf = ({ bytes }: ImageFile): string => Buffer.from(bytes.subarray(0, 64)).toString('latin1');
-
-function unreadable(file: ImageFile, hasImageHeader: boolean): InputError {
+function unreadable(file: ImageFile): InputError {
   const causes: [RegExp, string][] = [
     [/^%PDF/, 'is a PDF. Export the page as a PNG and ask about that.'],
     [/^version https:\/\/git-lfs/, 'is a Git LFS pointer. Run "git lfs pull" to fetch the image.'],
     [/^.{4}ftyp(hei[cxms]|hev[cx]|mif1)/s, 'is a HEIC image, which cannot be read. Export it as a JPEG or PNG.'],
+    [/^\s*<(!doctype )?html/i, 'is a web page. Save the image itself, not the page that shows it.'],
+    [IMAGE_HEADER, 'is cut off or damaged. Save or download it again.'],
   ];
-  const otherwise = hasImageHeader
-    ? 'is cut off or damaged. Save or download it again.'
-    : 'is not an image, or is damaged. Choose a PNG, JPEG, WebP, GIF, AVIF, TIFF, BMP, ICO or SVG file.';
+  const otherwise = 'is not an image, or is damaged. Choose a PNG, JPEG, WebP, GIF, AVIF, TIFF, BMP, ICO or SVG file.';
   return new InputError(`${file.name} ${causes.find(([signature]) => signature.test(headOf(file)))?.[1] ?? otherwise}`);
 }

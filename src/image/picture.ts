@@ -17,8 +17,8 @@ export class Picture implements Size {
   ) {}
 
   /** A part of the picture, stretched to a size. */
-  async view(box: Box, { width, height }: Size): Promise<Picture> {
-    const rgb = await this.part(box).resize(width, height, { fit: 'fill', kernel: 'lanczos3' }).raw().toBuffer();
+  async view(box: Box, { width, height }: Size, kernel: 'lanczos3' | 'cubic' = 'lanczos3'): Promise<Picture> {
+    const rgb = await this.part(box).resize(width, height, { fit: 'fill', kernel }).raw().toBuffer();
     return new Picture(rgb, width, height);
   }
 

@@ -1,63 +1,72 @@
-import type { Release } from '../hub/download';
+import { releaseBytes, type ReleaseFile } from '../hub/release';
+import type { ModelType } from './model-type';
+import { SMOLVLM_256M_FILES, SMOLVLM_500M_FILES } from './smolvlm-files';
 
-export interface CatalogueEntry extends Release {
-  licence: string;
-  memoryBytes: number;
+export interface Budget {
+  /** How many cells a look of the paper's method takes. */
+  patchCount: number;
+  /** The most visual tokens in the overview of one image. */
+  tokenBudget: number;
 }
 
-const SMOLVLM_FILES: Release['files'] = [
+export interface CatalogueEntry extends Budget {
+  id: string;
+  type: ModelType;
+  revision: string;
+  licence: string;
+  /** Of the download. */
+  bytes: number;
+  /** Left out, the hub's listing gives them. */
+  files?: ReleaseFile[];
+  /** It has been run with its published weights. The others are only checked against transformers, with random ones. */
+  realWeights?: true;
+  gated?: true;
+}
+
+const APACHE = 'Apache-2.0';
+const smolVlm = (files: ReleaseFile[]) =>
+  ({
+    type: 'idefics3',
+    licence: APACHE,
+    patchCount: 4,
+    tokenBudget: 256,
+    realWeights: true,
+    files,
+    bytes: releaseBytes({ files }),
+  }) as const;
+const qwen2 = { type: 'qwen2_vl', licence: APACHE, patchCount: 16, tokenBudget: 1024 } as const;
+const qwen3 = { ...qwen2, type: 'qwen3_vl' } as const;
+
+export const CATALOGUE: CatalogueEntry[] = [
   {
-    name: 'chat_template.json',
-    bytes: 516,
-    sha256: '12462caec000542ca1bb73cd0ba25aaf320d90335fc46731fa6a8355ea34bd26',
+    ...smolVlm(SMOLVLM_500M_FILES),
+    id: 'HuggingFaceTB/SmolVLM-500M-Instruct',
+    revision: '753c1752602b5e739af7a7fa6947a635051897a3',
   },
   {
-    name: 'preprocessor_config.json',
-    bytes: 486,
-    sha256: '6cb6e36d6fcb88ca1502c4a26750715dc3e7dedddc9a8f17b27d8d167d1457e7',
+    ...smolVlm(SMOLVLM_256M_FILES),
+    id: 'HuggingFaceTB/SmolVLM-256M-Instruct',
+    revision: 'd039ab0d4b9311b617e8ffec1d06c8464364aeb3',
   },
+  { ...qwen3, id: 'Qwen/Qwen3-VL-2B-Instruct', bytes: 4.26e9, revision: '89644892e4d85e24eaac8bacfd4f463576704203' },
+  { ...qwen3, id: 'Qwen/Qwen3-VL-4B-Instruct', bytes: 8.88e9, revision: 'ebb281ec70b05090aa6165b016eac8ec08e71b17' },
+  { ...qwen3, id: 'Qwen/Qwen3-VL-8B-Instruct', bytes: 17.53e9, revision: '0c351dd01ed87e9c1b53cbc748cba10e6187ff3b' },
+  { ...qwen2, id: 'Qwen/Qwen2-VL-2B-Instruct', bytes: 4.42e9, revision: '895c3a49bc3fa70a340399125c650a463535e71c' },
+  { ...qwen2, id: 'Qwen/Qwen2-VL-7B-Instruct', bytes: 16.58e9, revision: 'eed13092ef92e448dd6875b2a00151bd3f7db0ac' },
   {
-    name: 'tokenizer.json',
-    bytes: 3548256,
-    sha256: '5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a',
-  },
-  {
-    name: 'tokenizer_config.json',
-    bytes: 28336,
-    sha256: '8a68fb58021bc3df79d70f3d5fa79d2e709083872be1f6965cc9bcd12f3ba66a',
+    id: 'facebook/chameleon-7b',
+    type: 'chameleon',
+    revision: 'main',
+    licence: 'Chameleon Research License',
+    gated: true,
+    bytes: 14.1e9,
+    patchCount: 64,
+    tokenBudget: 1024,
   },
 ];
 
-/** The first is what `auto` means. */
-export const CATALOGUE: CatalogueEntry[] = [
-  {
-    id: 'HuggingFaceTB/SmolVLM-500M-Instruct',
-    revision: '753c1752602b5e739af7a7fa6947a635051897a3',
-    memoryBytes: 1.5e9,
-    licence: 'Apache-2.0',
-    files: [
-      ...SMOLVLM_FILES,
-      { name: 'config.json', bytes: 7339, sha256: 'daacbbca6af3c34e50466c72aed2df4553a08084f6a0551d4ae420a241cb66c6' },
-      {
-        name: 'model.safetensors',
-        bytes: 1015025832,
-        sha256: 'd05b567eeaf534e83d375551f068ed57b5f52d37c657197f644af5ef9db091a2',
-      },
-    ],
-  },
-  {
-    id: 'HuggingFaceTB/SmolVLM-256M-Instruct',
-    revision: 'd039ab0d4b9311b617e8ffec1d06c8464364aeb3',
-    memoryBytes: 1e9,
-    licence: 'Apache-2.0',
-    files: [
-      ...SMOLVLM_FILES,
-      { name: 'config.json', bytes: 7353, sha256: 'b70fb4bfde88df9eeebc9d8ff523733b8bf70d6c9b06c610325960e06ae9db52' },
-      {
-        name: 'model.safetensors',
-        bytes: 513028808,
-        sha256: '74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e',
-      },
-    ],
-  },
-];
+/** A fine-tune or a folder takes that of its family's first model. */
+export function budgetOf(type: ModelType, entry?: CatalogueEntry): Budget {
+  const { patchCount, tokenBudget } = entry ?? CATALOGUE.filter((known) => known.type === type)[0];
+  return { patchCount, tokenBudget };
+}

@@ -8,7 +8,7 @@ const tokenizerSchema = z.looseObject({
   added_tokens: z.array(z.looseObject({ id: z.int(), content: z.string(), special: z.boolean() })),
 });
 const tokenName = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
-const settingsSchema = z.looseObject({ eos_token: tokenName, chat_template: z.string().optional() });
+const settingsSchema = z.looseObject({ eos_token: tokenName, chat_template: z.string().nullish() });
 
 /** Stands in for content while the template renders, so that content can never be mistaken for markup. */
 const SLOT = '\uE000';
@@ -16,6 +16,12 @@ const SLOT = '\uE000';
 export interface ChatStyle {
   /** What the template writes for an image. */
   imagePlaceholder: string;
+  /** For a checkpoint that has none. */
+  template?: string;
+  /** Special tokens that end a turn, besides the tokenizer's own. */
+  otherEndings?: string[];
+  /** Names and ids that are markup, whether or not the tokenizer says so. */
+  moreSpecialTokens?: [string, number][];
 }
 
 /** A checkpoint's tokenizer and chat template. */
@@ -25,7 +31,7 @@ export class Chat {
   private readonly special: Set<number>;
   private readonly specialPattern: RegExp;
   private readonly template: Template;
-  private readonly endId: number | undefined;
+  private readonly endIds: (number | undefined)[];
 
   constructor(
     checkpoint: Checkpoint,
@@ -34,13 +40,17 @@ export class Chat {
     const definition = checkpoint.json('tokenizer.json', tokenizerSchema);
     const settings = checkpoint.json('tokenizer_config.json', settingsSchema);
     const added = definition.added_tokens;
-    this.plainText = new Tokenizer({ ...definition, added_tokens: added.filter(({ special }) => !special) }, settings);
-    this.specialIds = new Map(added.filter(({ special }) => special).map(({ content, id }) => [content, id]));
+    const marked = added.filter(({ special }) => special).map(({ content, id }): [string, number] => [content, id]);
+    this.specialIds = new Map([...marked, ...(style.moreSpecialTokens ?? [])]);
     this.special = new Set(this.specialIds.values());
+    this.plainText = new Tokenizer(
+      { ...definition, added_tokens: added.filter(({ id }) => !this.special.has(id)) },
+      settings,
+    );
     const escaped = [...this.specialIds.keys()].map((name) => name.replace(/[^\w]/g, '\\$&'));
     this.specialPattern = new RegExp(`(${escaped.join('|')})`);
-    this.template = new Template(templateSource(checkpoint, settings.chat_template));
-    this.endId = this.specialIds.get(settings.eos_token);
+    this.template = new Template(style.template ?? templateSource(checkpoint, settings.chat_template));
+    this.endIds = [settings.eos_token, ...(style.otherEndings ?? [])].map((name) => this.specialIds.get(name));
   }
 
   prompt(turns: Turn[]): Token[] {
@@ -66,12 +76,13 @@ export class Chat {
   }
 
   decode(ids: number[]): string {
-    const plain = ids.filter((id) => !this.special.has(id));
+    // A vocabulary is often padded with ids that are no token.
+    const plain = ids.filter((id) => !this.special.has(id) && this.plainText.id_to_token(id) !== undefined);
     return plain.length ? this.plainText.decode(plain, { clean_up_tokenization_spaces: false }) : '';
   }
 
   endsTurn(id: number): boolean {
-    return id === this.endId;
+    return this.endIds.includes(id);
   }
 
   /** Neighbouring text is joined first: a token may span the template's last space and the question's first word. */
@@ -108,7 +119,7 @@ function piecesOf(content: Content[]): (string | Markup | Cell)[] {
 }
 
 /** transformers has kept the template in three places over time. */
-function templateSource(checkpoint: Checkpoint, fromTokenizer: string | undefined): string {
+function templateSource(checkpoint: Checkpoint, fromTokenizer?: string | null): string {
   if (checkpoint.hasFile('chat_template.jinja')) return checkpoint.text('chat_template.jinja');
   if (fromTokenizer && !checkpoint.hasFile('chat_template.json')) return fromTokenizer;
   return checkpoint.json('chat_template.json', z.object({ chat_template: z.string() })).chat_template;

@@ -1,8 +1,8 @@
 import { InputError } from '../errors';
-import type { Cache, Rotations } from '../onnx/cache';
+import { type Cache, type Rotations, rotationsBy } from '../onnx/cache';
 import { DeviceCache } from '../onnx/device-cache';
 import { HostCache } from '../onnx/host-cache';
-import { type Device, floats, int64s, type Session, type Tensors } from '../onnx/runtime';
+import { type Device, floats, type Session, type Tensors } from '../onnx/runtime';
 import type { DecoderConfig } from './decoder-graph';
 import type { Cell, Prediction, Sequence, Token } from './seam';
 
@@ -54,12 +54,7 @@ export class Decoder {
         angles[token * frequencies.length + pair] = position[this.config.ropeAxes?.[pair] ?? 0] * frequency;
       });
     });
-    const shape = [positions.length, frequencies.length];
-    return {
-      cos: floats(angles.map(Math.cos), shape),
-      sin: floats(angles.map(Math.sin), shape),
-      first_rotation: int64s([0]),
-    };
+    return rotationsBy(angles, positions.length);
   }
 }
 

@@ -1,13 +1,8 @@
-import { InputError } from '../errors';
+import { chameleon } from './chameleon';
 import type { Family } from './family';
 import { idefics3 } from './idefics3';
+import type { ModelType } from './model-type';
+import { qwen2Vl } from './qwen2-vl';
+import { qwen3Vl } from './qwen3-vl';
 
-/** By the `model_type` in a checkpoint's config.json. */
-const FAMILIES = new Map<string, Family>([['idefics3', idefics3]]);
-
-export function familyOf(modelType: string, modelName: string): Family {
-  const family = FAMILIES.get(modelType);
-  if (family) return family;
-  const supported = [...FAMILIES.keys()].join(', ');
-  throw new InputError(`${modelName} is a "${modelType}" model. Choose one of a supported type: ${supported}.`);
-}
+export const FAMILIES: Record<ModelType, Family> = { idefics3, qwen2_vl: qwen2Vl, qwen3_vl: qwen3Vl, chameleon };

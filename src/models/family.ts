@@ -1,11 +1,15 @@
 import type { Checkpoint } from '../hub/checkpoint';
 import type { Session } from '../onnx/runtime';
+import type { Budget } from './catalogue';
 import type { ChatStyle } from './chat';
 import type { DecoderConfig } from './decoder-graph';
 import type { Scope } from './scope';
 import type { VisionModel } from './seam';
 
-export type Eyes = Pick<VisionModel, 'see' | 'frame'>;
+export interface Eyes {
+  see: VisionModel['see'];
+  frame: VisionModel['frame'];
+}
 
 /** All that is particular to one checkpoint's architecture. The decoder and the tokenizer are common to all. */
 export interface Architecture {
@@ -18,4 +22,4 @@ export interface Architecture {
   openEyes(vision: Session, embed: (id: number) => Float32Array): Eyes;
 }
 
-export type Family = (checkpoint: Checkpoint) => Architecture;
+export type Family = (checkpoint: Checkpoint, budget: Budget) => Architecture;

@@ -1,15 +1,18 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { Checkpoint } from '../hub/checkpoint';
 import { cacheNames } from '../onnx/cache';
 import { attentionOverDeviceCache, attentionOverHostCache } from '../onnx/cached-attention';
-import { type Device, openSession } from '../onnx/runtime';
+import { checkRuntime, type Device, openSession } from '../onnx/runtime';
 import type { OnProgress } from '../progress';
+import { budgetOf } from './catalogue';
 import { Chat } from './chat';
 import { convertOnce, type GraphPlan, WEIGHTS_FILE } from './convert';
 import { Decoder } from './decoder';
 import { buildDecoder } from './decoder-graph';
-import { familyOf } from './families';
+import { FAMILIES } from './families';
+import { modelTypeOf } from './model-type';
 import { formsFor, type Precision } from './precision';
 import type { VisionModel } from './seam';
 import type { ModelLocation } from './store';
@@ -31,8 +34,11 @@ export interface LoadedModel extends VisionModel {
 /** Converts a model the first time. It stays loaded until the process ends: released sessions leak. */
 export async function loadModel(location: ModelLocation, options: LoadOptions): Promise<LoadedModel> {
   const { device, precision = 'fast', onProgress = () => undefined } = options;
+  // Sooner than after a conversion of minutes.
+  checkRuntime();
   const checkpoint = new Checkpoint(location.checkpoint);
-  const architecture = familyOf(checkpoint.modelType, location.name)(checkpoint);
+  const type = modelTypeOf(checkpoint.json('config.json', z.unknown()), location.name);
+  const architecture = FAMILIES[type](checkpoint, budgetOf(type, location.source?.entry));
   const { decoder: config, textModule } = architecture;
   const chat = new Chat(checkpoint, architecture.chat);
 
@@ -60,9 +66,11 @@ export async function loadModel(location: ModelLocation, options: LoadOptions): 
   const openDecoder = async (name: string) =>
     new Decoder(await open(name, [...cacheNames(config), 'logits']), device, config, embed);
   const decoder = await openDecoder('decoder');
+  const { see, frame } = architecture.openEyes(await open('vision'), embed);
   return {
     contextLength: config.contextLength,
-    ...architecture.openEyes(await open('vision'), embed),
+    see,
+    frame,
     prompt: (turns) => chat.prompt(turns),
     encode: (content) => chat.encode(content),
     decode: (ids) => chat.decode(ids),

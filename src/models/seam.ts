@@ -33,7 +33,10 @@ export interface Visual {
 
 /** A part of a picture, encoded. */
 export interface View extends Visual {
+  /** What the model saw, which is less than was asked for if its family crops. */
   box: Box;
+  /** A close-up of another shape would be cropped. */
+  needsSquares?: true;
   grid: Grid;
   /** In pixels, as the model got it. */
   size: Size;

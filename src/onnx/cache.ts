@@ -1,4 +1,4 @@
-import { dataOf, type Session, type Tensor, type Tensors } from './runtime';
+import { dataOf, floats, int64s, type Session, type Tensor, type Tensors } from './runtime';
 
 export class OverflowError extends Error {}
 
@@ -11,6 +11,16 @@ export interface CacheShape {
 
 /** The inputs of RotaryEmbedding. `cos` and `sin` are [tokens, headSize / 2]. */
 export type Rotations = Record<'cos' | 'sin' | 'first_rotation', Tensor>;
+
+/** `angles` holds each token's, one for each pair of channels. */
+export function rotationsBy(angles: Float32Array, tokens: number): Rotations {
+  const shape = [tokens, angles.length / tokens];
+  return {
+    cos: floats(angles.map(Math.cos), shape),
+    sin: floats(angles.map(Math.sin), shape),
+    first_rotation: int64s([0]),
+  };
+}
 
 export interface DecoderOutput {
   best: number;

@@ -19,7 +19,7 @@ export interface Attention {
 export type CachedAttention = (graph: Graph, shape: CacheShape) => Attention;
 
 /** Adds the inputs that `Rotations` feeds, and gives the function that applies them to queries or keys. */
-export function rotaryInputs(graph: Graph, { headSize }: CacheShape): (x: Value) => Value {
+export function rotaryInputs(graph: Graph, { headSize }: { headSize: number }): (x: Value) => Value {
   const rotations = ['cos', 'sin'].map((name) => graph.input(name, 'float32', ['tokens', headSize / 2]));
   const first = graph.input('first_rotation', 'int64', [1]);
   return (x) => x.op('com.microsoft.RotaryEmbedding', [first, ...rotations]);

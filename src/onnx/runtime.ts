@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Ort from 'onnxruntime-node';
+import { describeMissingLibrary, messageOf } from '../errors';
 import { threadCount } from './threads';
 
 export type Device = 'cpu' | 'gpu';
@@ -12,10 +13,16 @@ let loaded: typeof Ort | undefined;
 /** Loads onnxruntime on first use, after its telemetry has been turned off. */
 function ort(): typeof Ort {
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  loaded ??= createRequire(import.meta.url)('onnxruntime-node') as typeof Ort;
+  try {
+    loaded ??= createRequire(import.meta.url)('onnxruntime-node') as typeof Ort;
+  } catch (error) {
+    throw new Error(`${describeMissingLibrary('onnxruntime')} (${messageOf(error)})`, { cause: error });
+  }
   loaded.env.logLevel = 'fatal';
   return loaded;
 }
+
+export const checkRuntime = (): void => void ort();
 
 export const floats = (data: Float32Array, shape: number[]): Tensor => new (ort().Tensor)('float32', data, shape);
 

@@ -50,9 +50,14 @@ const toMarkdown: Exporter = async (conversation, album, fileName) => {
   const shown = new Set<string>();
   const blocks = conversation.exchanges.flatMap(({ question, images, region, attempts }) => [
     `## ${literal(question)}`,
-    ...images.map((image) => !shown.has(image.hash) && shown.add(image.hash) && picture(image, wholeBox(image), image.name)),
+    ...images.map(
+      (image) => !shown.has(image.hash) && shown.add(image.hash) && picture(image, wholeBox(image), image.name),
+    ),
     region && `About ${literal(describeRegion(region, images))}.`,
-    ...attempts.flatMap(({ trace, error }) => [...(trace ? reasoning(trace, images) : []), error && `> ${literal(error)}`]),
+    ...attempts.flatMap(({ trace, error }) => [
+      ...(trace ? reasoning(trace, images) : []),
+      error && `> ${literal(error)}`,
+    ]),
   ]);
   const files: ExportedFiles = new Map();
   for (const [path, [image, box]] of crops) files.set(path, await album.detail(image, box));
@@ -61,6 +66,11 @@ const toMarkdown: Exporter = async (conversation, album, fileName) => {
 
 export const EXPORTS = [
   { label: 'HTML', detail: 'One page that holds its pictures', extension: 'html', make: toHtml },
-  { label: 'Markdown', detail: 'For an issue or a pull request, with a folder of crops', extension: 'md', make: toMarkdown },
+  {
+    label: 'Markdown',
+    detail: 'For an issue or a pull request, with a folder of crops',
+    extension: 'md',
+    make: toMarkdown,
+  },
   { label: 'JSON', detail: 'Every trace with its settings, and no pictures', extension: 'json', make: toJson },
 ];

@@ -4,7 +4,7 @@ import type { Progress } from '../progress';
 import type { MethodName } from '../reasoning/options';
 import type { Correction } from '../reasoning/question';
 import type { Region } from '../trace';
-import type { Consent } from '../worker/engine';
+import type { Consent } from '../worker/fetching';
 import type { Attempt, Conversation } from './conversation';
 import type { HistoryEntry } from './history';
 

@@ -114,7 +114,8 @@ export class Session {
 
   compare(id: string, method: MethodName): void {
     const [exchange, attempt] = findAttempt(this.conversation, id) ?? [];
-    if (exchange) this.start(exchange, 1, () => ({ ...(attempt?.settings ?? this.surroundings.readSettings()), method }));
+    if (exchange)
+      this.start(exchange, 1, () => ({ ...(attempt?.settings ?? this.surroundings.readSettings()), method }));
   }
 
   /** What is running stops, and is saved as far as it got. */
@@ -179,7 +180,8 @@ export class Session {
     const { conversation, album } = this;
     clearTimeout(this.saver);
     this.saver = undefined;
-    if (this.isEnded || conversation.revision + conversation.images.length + conversation.exchanges.length === 0) return;
+    if (this.isEnded || conversation.revision + conversation.images.length + conversation.exchanges.length === 0)
+      return;
     try {
       while (!this.surroundings.history.save(conversation, album.bytes)) {
         this.branch('Another window has changed this conversation, so it goes on here as a copy. History has both.');

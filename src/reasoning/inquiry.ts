@@ -41,6 +41,11 @@ export class Inquiry implements Disposable {
     return this.reusedEncodingMs + this.prefixes.reusedMs;
   }
 
+  /** The last question and answer without their images, for a follow-up to refer to. */
+  get lastWords(): Turn[] {
+    return this.history.slice(-2).map((turn) => ({ ...turn, content: turn.content.filter((part) => typeof part === 'string') }));
+  }
+
   async seeWhole(scenes: Scene[], region?: Region): Promise<View[]> {
     const views: View[] = [];
     for (const [image, scene] of scenes.entries()) {

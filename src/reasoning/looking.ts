@@ -42,8 +42,9 @@ export async function lookWhere(inquiry: Inquiry, passage: Passage, seen: Region
   if (insert === 'zoom') {
     const map = { bounds: overview.box, cells: overview.cells.map(({ box }) => box), weights };
     const least = region && inquiry.options.patchCount === 'auto' ? SMALLEST_WINDOW_PIXELS / areaOf(cell) : 0;
-    const box = selectWindow(map, Math.max(least, patchCountFor(inquiry, overview, 'window')));
-    return { focus, heat, regions: [{ image, box }], visual: await inquiry.see(inquiry.question.images[image], box) };
+    const box = selectWindow(map, Math.max(least, patchCountFor(inquiry, overview, 'window')), overview.needsSquares);
+    const closeUp = await inquiry.see(inquiry.question.images[image], box);
+    return { focus, heat, regions: [{ image, box: closeUp.box }], visual: closeUp };
   }
   const visual = patchesOf(
     inquiry,
@@ -60,7 +61,8 @@ export async function lookAt(inquiry: Inquiry, region: Region): Promise<Look> {
   const { insert } = inquiry.options;
   const overview = inquiry.overviews[image];
   if (insert === 'zoom' || overlapArea(box, overview.box) === 0) {
-    return { corrected: true, regions: [region], visual: await inquiry.see(inquiry.question.images[image], box) };
+    const closeUp = await inquiry.see(inquiry.question.images[image], box);
+    return { corrected: true, regions: [{ image, box: closeUp.box }], visual: closeUp };
   }
   const visual = patchesOf(inquiry, overview, patchesUnder(inquiry, overview, [region]), insert);
   return { corrected: true, regions: visual.cells.map((cell) => ({ image, box: cell.box })), visual };

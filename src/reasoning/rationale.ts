@@ -23,6 +23,7 @@ interface State {
   /** Inserted, and waiting for the step that it belongs to. */
   unshown?: Evidence;
   lookCount: number;
+  isFull?: true;
   stepCount: number;
   tokenCount: number;
   finish: Finish;
@@ -80,7 +81,9 @@ export class Rationale implements Disposable {
   }
 
   get mayLook(): boolean {
-    return this.inquiry.options.insert !== 'none' && this.lookCount < MAX_LOOKS && this.tokensLeft > 0;
+    return (
+      this.inquiry.options.insert !== 'none' && !this.state.isFull && this.lookCount < MAX_LOOKS && this.tokensLeft > 0
+    );
   }
 
   fork(): Rationale {
@@ -98,7 +101,7 @@ export class Rationale implements Disposable {
   /** Inserts what a finished step attended to, where the text has got to. */
   async lookBack(step: Passage): Promise<void> {
     const look = (await this.correctedLook()) ?? (await lookWhere(this.inquiry, step));
-    if (!look) return;
+    if (!look || !this.admits(look)) return;
     this.record(look, { written: [...this.state.written, look.visual] });
     await this.chain.append([look.visual]);
   }
@@ -116,7 +119,7 @@ export class Rationale implements Disposable {
       if (draft.end === 'turn' && !draft.text.trim()) return false;
       look = await lookWhere(this.inquiry, draft, this.state.seen);
     }
-    if (look) {
+    if (look && this.admits(look)) {
       this.record(look, { closeUps: [...this.state.closeUps, look.visual] });
       await this.reopen();
     }
@@ -130,7 +133,7 @@ export class Rationale implements Disposable {
   async closeUpAlone(): Promise<Chain | undefined> {
     const { unshown, closeUps } = this.state;
     if (!unshown || this.inquiry.options.insert !== 'zoom') return undefined;
-    return this.inquiry.openAside(...this.turnsShowing(closeUps.slice(-1)));
+    return this.inquiry.openAside(...this.inquiry.lastWords, ...this.turnsShowing(closeUps.slice(-1)));
   }
 
   /** Writes up to the signal or the end of the turn. A step that says nothing is not shown. */
@@ -165,6 +168,15 @@ export class Rationale implements Disposable {
 
   private get tokensLeft(): number {
     return this.inquiry.options.maxTokens - this.tokenCount;
+  }
+
+  /** Where the context has no room for a look and the text after it, there are no more looks. */
+  private admits({ visual }: Look): boolean {
+    const { model, options } = this.inquiry;
+    const text = Math.min(2 * options.maxTokens, model.contextLength / 4);
+    if (this.chain.tokens.length + visual.fragments.length + text <= model.contextLength) return true;
+    this.change({ isFull: true });
+    return false;
   }
 
   private async correctedLook(): Promise<Look | undefined> {

@@ -1,3 +1,4 @@
+import { areaOf } from '../image/box';
 import type { VisionModel } from '../models/seam';
 import type { Finish } from '../trace';
 import { encodeExample } from './example';
@@ -46,7 +47,7 @@ export async function* reason(
   try {
     const notice = await takeIn(inquiry);
     yield { type: 'seen', sizes: inquiry.overviews.map(({ size }) => size) };
-    if (notice) yield { type: 'notice', text: notice };
+    for (const text of [notice, describeCrop(inquiry)]) if (text) yield { type: 'notice', text };
     finish = yield* relay(METHODS[options.method].run(inquiry), (event) => {
       if (event.type === 'text' || event.type === 'answer') firstTokenMs ??= elapsed();
       return event;
@@ -89,6 +90,12 @@ async function takeIn(inquiry: Inquiry): Promise<string | undefined> {
   const { turns, notice } = await recall(inquiry, earlier);
   await inquiry.startWith(example, turns);
   return notice;
+}
+
+function describeCrop({ overviews, question: { images, region } }: Inquiry): string | undefined {
+  const asked = (image: number) => (image === region?.image ? region.box : images[image].bounds);
+  if (overviews.every(({ box }, image) => areaOf(box) > 0.95 * areaOf(asked(image)))) return undefined;
+  return 'With this method, this model sees only the middle square of an image. Ask about a square region, or use icot.';
 }
 
 function styleOf({ look }: Method, { attention, insert }: ReasoningOptions): LookStyle {

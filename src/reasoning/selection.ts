@@ -22,10 +22,12 @@ const PLACEMENTS = 9;
 const SHAPES = [1, 2, 1 / 2];
 
 /** Of the windows that have the area of `cellCount` cells and hold the best cell, the one with the most weight. */
-export function selectWindow({ bounds, cells, weights }: CellMap, cellCount: number): Box {
+export function selectWindow({ bounds, cells, weights }: CellMap, cellCount: number, isSquare = false): Box {
   const area = areaOf(bounds) * Math.min(1, cellCount / cells.length);
   const peak = cells[argMax(weights)];
-  const windows = SHAPES.flatMap((shape) => placements(peak, windowSize(area, shape, sizeOf(bounds)), bounds));
+  const windows = (isSquare ? [1] : SHAPES).flatMap((shape) =>
+    placements(peak, windowSize(area, shape, sizeOf(bounds)), bounds),
+  );
   const weightIn = (window: Box) =>
     cells.reduce((sum, cell, index) => sum + (weights[index] * overlapArea(cell, window)) / areaOf(cell), 0);
   return windows[argMax(windows.map(weightIn))];

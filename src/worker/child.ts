@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
-import { InputError } from '../errors';
+import { describeMissingLibrary, InputError } from '../errors';
 import { Queue } from '../queue';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
 
@@ -24,6 +24,7 @@ export class Child {
         ...process.env,
         ELECTRON_RUN_AS_NODE: '1',
         ORT_DISABLE_TELEMETRY: '1',
+        HF_TOKEN: undefined,
       },
       execArgv: [],
       serialization: 'advanced',
@@ -102,6 +103,7 @@ export class Child {
   }
 
   private describeDeath(how: string): Error {
+    if (/(load the|find module) ['"]sharp['"]/.test(this.lastWords)) return new Error(describeMissingLibrary('sharp'));
     const cause = /^\w*Error: .*/m.exec(this.lastWords)?.[0] ?? 'The machine may be out of memory.';
     return new Error(`The model's process ended unexpectedly (${how}). ${cause} Try again.`);
   }

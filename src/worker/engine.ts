@@ -1,5 +1,4 @@
 import { InputError } from '../errors';
-import { download, releaseBytes } from '../hub/download';
 import type { Box } from '../image/box';
 import type { ImageFile } from '../image/file';
 import { locateModel, type ModelLocation, pendingDownload } from '../models/store';
@@ -9,19 +8,11 @@ import type { Question } from '../reasoning/question';
 import type { Settings } from '../settings';
 import { applyEvent, startTrace, type Trace, type TraceEvent } from '../trace';
 import { checkQuestion, withinImages } from './checks';
+import { type FetchListener, fetchModel } from './fetching';
 import { type Loaded, Loader, type LoadListener } from './loader';
 import type { ImageInfo, Speeds } from './protocol';
 
-/** What a person agrees to before a download. */
-export interface Consent {
-  model: string;
-  bytes: number;
-  licence: string;
-}
-
-export interface Listener extends LoadListener {
-  /** Resolves when the download may start. */
-  beforeDownload?: (consent: Consent) => Promise<void>;
+export interface Listener extends LoadListener, FetchListener {
   /** Called without an event when the model is ready and the trace is still empty. */
   onTrace?: (trace: Trace, event?: TraceEvent) => void;
 }
@@ -33,7 +24,11 @@ export class Engine implements Disposable {
   private readonly queue = new Queue();
   private readingAhead = new AbortController();
 
-  constructor(workerScript: string) {
+  /** Without a `hubToken`, that of `HF_TOKEN` is used. */
+  constructor(
+    workerScript: string,
+    private readonly hubToken?: () => PromiseLike<string | undefined>,
+  ) {
     this.loader = new Loader(workerScript);
   }
 
@@ -144,10 +139,8 @@ export class Engine implements Disposable {
     return trace;
   }
 
-  private async fetch(location: ModelLocation, { beforeDownload, onProgress, stop }: Listener): Promise<void> {
-    const entry = pendingDownload(location);
-    if (!entry) return;
-    await beforeDownload?.({ model: entry.id, bytes: releaseBytes(entry), licence: entry.licence });
-    await download(entry, location.checkpoint, (progress) => onProgress?.(progress), stop);
+  private async fetch(location: ModelLocation, listener: Listener): Promise<void> {
+    const source = pendingDownload(location);
+    if (source) await fetchModel(source, await this.hubToken?.(), listener);
   }
 }

@@ -9,10 +9,10 @@ import { measure } from './measure';
 import type { CallName, Calls, FromWorker, ToWorker } from './protocol';
 import { Scenes } from './scenes';
 import { loadChecked } from './self-check';
+import { dieWithParent } from './watchdog';
 
 const scenes = new Scenes();
 const bookmark: Bookmark = {};
-const parent = process.ppid;
 let model: LoadedModel | undefined;
 let running = new AbortController();
 
@@ -68,8 +68,6 @@ const handlers: Handlers = {
 
 async function serve<Name extends CallName>(name: Name, input: Calls[Name]['input']): Promise<void> {
   const send = (message: FromWorker<Name>) => {
-    // A conversion holds the thread for minutes, in which no event could tell that the parent is gone.
-    if (process.ppid !== parent) process.exit();
     process.send?.(message, undefined, {}, (error) => error && process.exit());
   };
   running = new AbortController();
@@ -84,6 +82,7 @@ process.on('message', (message: ToWorker) => {
   if (message.type === 'stop') running.abort();
   else void serve(message.name, message.input);
 });
+dieWithParent();
 process.on('disconnect', () => process.exit());
 // Ctrl-C reaches the whole process group. The parent decides what it means.
 process.on('SIGINT', () => undefined);

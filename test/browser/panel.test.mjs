@@ -24,13 +24,16 @@ async function openPanel({ images = [SAMPLE], width = 380, height = 900 } = {}) 
     if (request.url !== '/panel.css') return response.end(requests.push(request.url) && '');
     // The colours of an exported page stand in for a theme.
     const theme = /:root {.*?}/s.exec(readFileSync('webview/page.css', 'utf8'))[0];
-    response.setHeader('content-type', 'text/css').end(`${readFileSync('dist/webview/panel.css')}${theme}body{font:13px sans-serif}`);
+    response
+      .setHeader('content-type', 'text/css')
+      .end(`${readFileSync('dist/webview/panel.css')}${theme}body{font:13px sans-serif}`);
   });
   const page = await browser.newPage({ viewport: { width, height } });
   page.setDefaultTimeout(20_000);
   page.on('pageerror', (error) => errors.push(error));
   onTestFinished(() => page.close().then(() => expect(errors).toEqual([])));
-  const post = (message) => void page.evaluate((json) => window.postMessage(JSON.parse(json)), JSON.stringify(message)).catch(() => undefined);
+  const post = (message) =>
+    void page.evaluate((json) => window.postMessage(JSON.parse(json)), JSON.stringify(message)).catch(() => undefined);
   const opened = openWindow({ post });
   await opened.host.start(images.map(fileAt));
   await page.exposeFunction('toHost', (message) => void opened.send(message));
@@ -92,7 +95,10 @@ test('images are pasted, dropped as files and dropped from the Explorer, and a b
         const data = new DataTransfer();
         if (uri) data.setData('text/uri-list', uri);
         else data.items.add(new File([new Uint8Array(bytes)], name));
-        const event = type === 'paste' ? new ClipboardEvent(type, { clipboardData: data }) : new DragEvent(type, { dataTransfer: data });
+        const event =
+          type === 'paste'
+            ? new ClipboardEvent(type, { clipboardData: data })
+            : new DragEvent(type, { dataTransfer: data });
         document.dispatchEvent(event);
       },
       [type, name, bytes && [...bytes], uri],
@@ -104,7 +110,11 @@ test('images are pasted, dropped as files and dropped from the Explorer, and a b
   await transfer('drop', '<b>ü.png', readFileSync('media/icon.png'));
   await shows('figcaption').toHaveLength(2);
   await transfer('drop', '', undefined, pathToFileURL(SAMPLE).href);
-  await shows('figcaption span[title]').toEqual(['Pasted image 1.png · 256 × 256', '<b>ü.png · 256 × 256', 'sample.png · 1280 × 800']);
+  await shows('figcaption span[title]').toEqual([
+    'Pasted image 1.png · 256 × 256',
+    '<b>ü.png · 256 × 256',
+    'sample.png · 1280 × 800',
+  ]);
   await ask('What changed?');
   await shows('.source').toEqual([expect.stringMatching(/\.png$/)]);
 });
@@ -119,8 +129,16 @@ test('Enter sends, Shift+Enter breaks the line, Up and Down recall, and a follow
   await ask('Three?');
   await shows('.question').toEqual(['One\ntwo?', 'Three?']);
   expect(engine.questions[1].earlier).toMatchObject([{ question: 'One\ntwo?', answer: 'It is 3.7%.' }]);
-  const after = (key) => box.press(key).then(() => page.waitForTimeout(50)).then(() => box.inputValue());
-  expect([await after('ArrowUp'), await after('ArrowUp'), await after('ArrowDown')]).toEqual(['Three?', 'One\ntwo?', 'Three?']);
+  const after = (key) =>
+    box
+      .press(key)
+      .then(() => page.waitForTimeout(50))
+      .then(() => box.inputValue());
+  expect([await after('ArrowUp'), await after('ArrowUp'), await after('ArrowDown')]).toEqual([
+    'Three?',
+    'One\ntwo?',
+    'Three?',
+  ]);
   await box.fill('Unsent');
   expect(await after('ArrowUp')).toBe('Unsent');
   await page.reload();
@@ -177,7 +195,10 @@ test('"look here instead" keeps the earlier steps and reruns from the corrected 
   await page.locator('.correct').nth(1).click();
   await drag([0.1, 0.5], [0.4, 0.9]);
   await settled(2);
-  expect(attempts()[0].trace.steps.slice(0, 2)).toMatchObject([first, { corrected: true, regions: [{ box: near([128, 400, 512, 720]) }] }]);
+  expect(attempts()[0].trace.steps.slice(0, 2)).toMatchObject([
+    first,
+    { corrected: true, regions: [{ box: near([128, 400, 512, 720]) }] },
+  ]);
   await shows('.step .aside').toEqual(['Looked where you pointed.']);
 });
 
@@ -255,7 +276,9 @@ test('a step and its region light each other, and the heat map is of the step po
   await page.getByRole('switch', { name: 'Heat map' }).click();
   await page.locator('.step').first().hover();
   await shows('.stage-bar .hint').toEqual(['Attention of step 1']);
-  const classes = await page.locator('.heat rect').evaluateAll((cells) => cells.map((cell) => cell.getAttribute('class')));
+  const classes = await page
+    .locator('.heat rect')
+    .evaluateAll((cells) => cells.map((cell) => cell.getAttribute('class')));
   const peak = attempts()[0].trace.steps[0].heat[0].rows.join('').indexOf('f');
   expect([classes.length, classes[peak]]).toEqual([64, 'heat-5']);
 });
@@ -267,9 +290,16 @@ test('a click opens a region with its original pixels, to be zoomed, panned and 
   const view = () => page.locator('#canvas svg').evaluate(({ viewBox: { baseVal } }) => [baseVal.x, baseVal.width]);
   const detail = await page.locator('#canvas image').evaluate((image) => ({
     url: image.href.baseVal,
-    part: { left: image.x.baseVal.value, top: image.y.baseVal.value, width: image.width.baseVal.value, height: image.height.baseVal.value },
+    part: {
+      left: image.x.baseVal.value,
+      top: image.y.baseVal.value,
+      width: image.width.baseVal.value,
+      height: image.height.baseVal.value,
+    },
   }));
-  const shown = await sharp(Buffer.from(detail.url.split(',')[1], 'base64')).raw().toBuffer();
+  const shown = await sharp(Buffer.from(detail.url.split(',')[1], 'base64'))
+    .raw()
+    .toBuffer();
   expect(shown.equals(await sharp(SAMPLE).extract(detail.part).raw().toBuffer())).toBe(true);
   const [, wide] = await view();
   await page.mouse.move(190, 450);
@@ -293,9 +323,14 @@ test('an answer has code and tables, loads nothing, links nowhere, and fits in 2
   await shows('.markdown pre code').toEqual([`${'long'.repeat(30)}\n`]);
   await shows('.markdown p').toEqual([markup]);
   await shows('.run').toEqual([expect.stringMatching(/^icot · scripted · CPU · [\d.]+ s · seen at 512 × 512$/)]);
-  expect([await page.locator('main :is(a, img, script)').count(), requests.filter((path) => path !== '/favicon.ico')]).toEqual([0, []]);
+  expect([
+    await page.locator('main :is(a, img, script)').count(),
+    requests.filter((path) => path !== '/favicon.ico'),
+  ]).toEqual([0, []]);
   const overflow = (element) => element.scrollWidth - element.clientWidth;
-  expect(await Promise.all(['html', '#content', '#composer', '#stage'].map((part) => page.locator(part).evaluate(overflow)))).toEqual([0, 0, 0, 0]);
+  expect(
+    await Promise.all(['html', '#content', '#composer', '#stage'].map((part) => page.locator(part).evaluate(overflow))),
+  ).toEqual([0, 0, 0, 0]);
 });
 
 test('streaming follows the end, but takes neither the scroll position nor the selection', async () => {
@@ -308,7 +343,11 @@ test('streaming follows the end, but takes neither the scroll position nor the s
   };
   const content = page.locator('#content');
   await Promise.all([writeUpTo('word250'), type('Go on.')]);
-  expect(await content.evaluate((main) => main.scrollTop > 100 && main.scrollHeight - main.scrollTop - main.clientHeight < 2)).toBe(true);
+  expect(
+    await content.evaluate(
+      (main) => main.scrollTop > 100 && main.scrollHeight - main.scrollTop - main.clientHeight < 2,
+    ),
+  ).toBe(true);
   await content.evaluate((main) => {
     const text = main.querySelector('.markdown p').firstChild;
     getSelection().setBaseAndExtent(text, 6, text, 11);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, describe, expect, test } from 'vitest';
+import { writeRandomModel } from '../../scripts/random-model/write.mjs';
 import { areaOf, contains } from '../../src/image/box';
 import { CATALOGUE } from '../../src/models/catalogue';
 import { askJson, ERROR_RATE_POINT, icot, MODEL, QUESTION, SAMPLE, scratchFolder } from '../support/cli.mjs';
@@ -31,6 +32,14 @@ describe('icot ask, on real weights', () => {
     expect(stdout).toMatch(/^1\. \[looked at \d+,\d+,\d+,\d+\]\n {3}.*3\.7.*\n\nAnswer: .*3\.7.*\n$/);
     expect(stderr).toMatch(/Running on the [CG]PU: /);
     expect(code).toBe(0);
+  });
+
+  test.each([
+    ['450,120,830,270', '182'],
+    ['30,20,400,64', 'Production'],
+  ])('answers about the region %s alone', async (region, text) => {
+    const { answer } = await askJson('What is written here?', '--region', region, '--max-tokens', '24');
+    expect(answer).toContain(text);
   });
 
   test('the signal and the patch count change when and what it looks at, and the limit ends the answer', async () => {
@@ -78,7 +87,12 @@ describe('bad input', () => {
     [/--signal-token is ""/, [SAMPLE, QUESTION, '--signal-token', '']],
     [/--method is "guess".*icot-paper/, [SAMPLE, QUESTION, '--method', 'guess']],
     [/unknown option '--pach-count'.*--patch-count/, [SAMPLE, QUESTION, '--pach-count', '4']],
-    [/neither a known model nor a folder.*SmolVLM/, [SAMPLE, QUESTION, '--model', 'no/such']],
+    [/neither a known model nor a folder.*SmolVLM/, [SAMPLE, QUESTION, '--model', './no/such']],
+    [/--region is "1,2,3"/, [SAMPLE, QUESTION, '--region', '1,2,3']],
+    [/lies outside .*1280 × 800/, [SAMPLE, QUESTION, '--region', '2000,0,2100,50']],
+    [/not its width and height/, [SAMPLE, QUESTION, '--region', '800,100,300,200']],
+    [/limit is 20000/, [SAMPLE, 'why '.repeat(6000)]],
+    [/at most 16 images/, [...new Array(17).fill(SAMPLE), QUESTION]],
     [/has no model\.safetensors/, [SAMPLE, QUESTION, '--model', otherModel]],
     [/Give the name of a file/, [SAMPLE, QUESTION, '--html', folder]],
   ])('exits with 2 and says %s, before any download', async (message, args) => {
@@ -118,4 +132,22 @@ test('icot models lists a stored model and removes it', async () => {
   expect((await icot(['models', 'remove', MODEL], { env })).code).toBe(0);
   expect(existsSync(checkpoint)).toBe(false);
   expect((await icot(['models', 'list'], { env })).stdout).toMatch(/256M-Instruct .* not downloaded/);
+});
+
+test('icot bench gives every figure of its contract', async () => {
+  const model = writeRandomModel('tiny-idefics3', join(folder, 'tiny'));
+  const args = ['bench', '--model', model, '--precision', 'fast', '--device', 'cpu', '--runs', '1', '--json'];
+  const figures = JSON.parse((await icot(args, { env: { ICOT_HOME: join(folder, 'bench') } })).stdout);
+  expect(figures).toMatchObject({ version: 1, model: 'tiny', device: 'cpu', attentionOverhead: expect.any(Number) });
+  const measured = [
+    'threads',
+    'loadMs',
+    'visionMs',
+    'prefillTps',
+    'decodeTps',
+    'firstTokenMs',
+    'answerMs',
+    'peakRssMb',
+  ];
+  expect(measured.filter((name) => !(figures[name] > 0))).toEqual([]);
 });

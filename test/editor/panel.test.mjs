@@ -22,10 +22,11 @@ afterEach(({ task }) =>
 afterAll(() => editor.close());
 
 const showing = (name) => panel.locator('figcaption', { hasText: name }).waitFor();
-const finished = () => panel.locator('.run').waitFor();
+const last = () => panel.locator('.attempt').last();
+const finished = () => last().locator('.run').waitFor();
 
 async function regionsShown() {
-  const viewBoxes = await panel
+  const viewBoxes = await last()
     .locator('.step .crop')
     .evaluateAll((crops) => crops.map((crop) => crop.getAttribute('viewBox')));
   return viewBoxes
@@ -55,7 +56,7 @@ test('the answer is still there after the view was hidden', async () => {
   await editor.file('dashboard.PNG');
   await page.getByRole('tab', { name: 'ICoT' }).click();
   expect(await panel.locator('.answer').innerText()).toContain('3.7');
-  expect(await panel.locator('#picture').getAttribute('href')).toMatch(/^data:image/);
+  expect(await panel.locator('#pictures image').getAttribute('href')).toMatch(/^data:image/);
 });
 
 test('changing the patch count and the signal token changes the next answer, with no reload', async () => {
@@ -63,6 +64,8 @@ test('changing the patch count and the signal token changes the next answer, wit
     editor.configure({ 'icot.maxTokens': 16, ...settings });
     // VS Code gives no sign that it has read the file.
     await page.waitForTimeout(3000);
+    await openFromExplorer('dashboard.PNG');
+    await panel.locator('.question').waitFor({ state: 'detached' });
     await editor.ask(question);
     await finished();
     return (await regionsShown()).map(([left, top, right, bottom]) =>
@@ -86,7 +89,7 @@ test('a wrong setting is named, and the question is kept', async () => {
   await page.waitForTimeout(3000);
   await editor.ask(QUESTION);
   expect(await panel.locator('.error').innerText()).toContain('icot.patchCount is 0');
-  expect(await panel.locator('#question textarea').inputValue()).toBe(QUESTION);
+  expect(await panel.locator('.question').last().innerText()).toBe(QUESTION);
   editor.configure({});
   await page.waitForTimeout(3000);
 });
@@ -128,17 +131,18 @@ test('an unsure answer says so, and offers to read the whole image closely', asy
   await finished();
   expect(await panel.locator('.notice').innerText()).toContain('unsure');
   await page.screenshot({ path: 'out/screenshots/unsure.png' });
-  await panel.locator('#reread').click();
+  await panel.locator('[data-action=reread]').click();
   await panel.locator('.run', { hasText: 'every tile' }).waitFor();
-  expect(await panel.locator('#reread').count()).toBe(0);
+  expect(await panel.locator('[data-action=reread]').count()).toBe(0);
 });
 
 test('Stop ends an answer and keeps what was written', async () => {
   await editor.ask('Describe everything in this image in great detail.');
-  await panel.locator('.step .text').first().waitFor();
+  await last().locator('.step .text', { hasText: /\w/ }).first().waitFor();
+  await page.screenshot({ path: 'out/screenshots/streaming.png' });
   await panel.locator('#stop').click();
-  expect(await panel.locator('.notice').innerText()).toBe('Stopped.');
-  expect(await panel.locator('.step .text').first().innerText()).not.toBe('');
+  expect(await last().locator('.notice').innerText()).toBe('Stopped.');
+  expect(await last().locator('.step .text').first().innerText()).not.toBe('');
 });
 
 test('the command is on the tab, on the picture itself and in the Command Palette', async () => {
@@ -172,11 +176,8 @@ test('bad input gets one message, and the next question works', async () => {
   await panel.locator('#ask').click();
   expect(await panel.locator('.error').innerText()).toContain('question is empty');
 
+  // The conversation has its own copy.
   rmSync(join(editor.workspace, 'fleeting.png'));
-  await editor.ask('Is it there?');
-  expect(await panel.locator('.error').innerText()).toContain('fleeting.png is no longer there');
-
-  copyFileSync(SAMPLE, join(editor.workspace, 'fleeting.png'));
   await editor.ask(QUESTION);
   await finished();
   expect(await panel.locator('.answer').innerText()).toContain('3.7');

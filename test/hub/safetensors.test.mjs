@@ -8,10 +8,8 @@ import { scratchFolder } from '../support/cli.mjs';
 
 const path = join(scratchFolder(afterAll), 'model.safetensors');
 
-function fileOf(dtype, shape, data) {
-  const header = Buffer.from(
-    JSON.stringify({ __metadata__: {}, w: { dtype, shape, data_offsets: [0, data.byteLength] } }),
-  );
+function fileOf(dtype, shape, data, entry = { dtype, shape, data_offsets: [0, data.byteLength] }) {
+  const header = Buffer.from(JSON.stringify({ __metadata__: {}, w: entry }));
   return Buffer.concat([
     Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer),
     header,
@@ -50,4 +48,47 @@ test('a file cut off anywhere is refused', () => {
 
 test('a shape larger than its data is refused', () => {
   expect(() => read(fileOf('F32', [1e6, 1e6], new Float32Array(8)))).toThrow(InputError);
+});
+
+test('any band of rows is read as it was written', () => {
+  const property = fc.property(
+    fc.integer({ min: 1, max: 9 }),
+    fc.integer({ min: 1, max: 9 }),
+    fc.nat(),
+    fc.nat(),
+    (rows, width, a, b) => {
+      const [first, end] = [a % (rows + 1), b % (rows + 1)].sort();
+      const data = new Float32Array(rows * width).map((_, index) => index - 3.5);
+      expect(read(fileOf('F32', [rows, width], data), (file) => file.readRows('w', first, end - first))).toEqual(
+        data.slice(first * width, end * width),
+      );
+    },
+  );
+  fc.assert(property, { seed: 2 });
+});
+
+test('whatever a header claims, a tensor is refused or is the very bytes of its range', () => {
+  const data = new Float32Array(16).map((_, index) => index);
+  const number = fc.oneof(
+    { weight: 8, arbitrary: fc.constantFrom(0, 1, 2, 4, 8, 16, 64) },
+    fc.constantFrom(-4, 0.5, 68, 2 ** 53, null, '4'),
+  );
+  const entries = fc.record({
+    dtype: fc.constantFrom('F32', 'F32', 'F32', 'I64', 'constructor', '__proto__'),
+    shape: fc.array(number, { minLength: 1, maxLength: 2 }),
+    data_offsets: fc.tuple(number, number),
+  });
+  let accepted = 0;
+  const property = fc.property(entries, (entry) => {
+    let values;
+    try {
+      values = read(fileOf('', [], data, entry));
+    } catch (error) {
+      return void expect(error).toBeInstanceOf(InputError);
+    }
+    accepted++;
+    expect(values).toEqual(new Float32Array(data.buffer.slice(...entry.data_offsets)));
+  });
+  fc.assert(property, { seed: 3, numRuns: 1000 });
+  expect(accepted).toBeGreaterThan(2);
 });

@@ -24,7 +24,10 @@ test('Markdown links to crops that have the pixels of their regions, and all els
   expect(page).not.toContain('<a ');
   expect(page).toContain(`<h2>${MARKUP.replace('<', '&lt;').replace('>', '&gt;')}</h2>`);
   const [left, top, right, bottom] = exchanges[0].attempts[0].trace.steps[0].regions[0].box;
-  const expected = await sharp(SAMPLE).extract({ left, top, width: right - left, height: bottom - top }).raw().toBuffer();
+  const expected = await sharp(SAMPLE)
+    .extract({ left, top, width: right - left, height: bottom - top })
+    .raw()
+    .toBuffer();
   expect(expected.equals(await sharp(files.get(sources[1])).raw().toBuffer())).toBe(true);
 });
 

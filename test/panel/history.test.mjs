@@ -98,7 +98,10 @@ test.each([
   const titles = () => window.history.search('').map(({ title }) => title);
   expect(titles().sort()).toEqual([expect.stringContaining(message), 'Whole?']);
   await window.send({ type: 'reopen', id });
-  expect([window.host.session.banner.text, readFileSync(path, 'utf8')]).toEqual([expect.stringContaining(message), spoilt]);
+  expect([window.host.session.banner.text, readFileSync(path, 'utf8')]).toEqual([
+    expect.stringContaining(message),
+    spoilt,
+  ]);
   await window.send({ type: 'delete', id, query: '' });
   expect(titles()).toEqual(['Whole?']);
 });
@@ -120,7 +123,10 @@ test('a history that cannot be written says so, and the answer still comes', asy
   const window = openWindow({ folder });
   await window.host.start([fileAt(SAMPLE)]);
   await window.ask('One?');
-  expect([window.attempts()[0].state, window.host.session.banner.text]).toEqual(['done', expect.stringContaining('cannot be saved')]);
+  expect([window.attempts()[0].state, window.host.session.banner.text]).toEqual([
+    'done',
+    expect.stringContaining('cannot be saved'),
+  ]);
 });
 
 test('a conversation stored in format 1 opens whole', async () => {

@@ -9,7 +9,7 @@ describe('a follow-up', () => {
   test.each(METHOD_NAMES)('in %s comes after the earlier turns', async (method) => {
     const model = talker();
     await traceOf(model, { method, maxTokens: 30 }, { text: 'Why?', earlier: [exchange('What?', 'That.')] });
-    expect(model.log.states.at(-1).text).toMatch(/^User:\[0,0,800,800\]What\?\nAssistant:That\.\nUser:.*Why\?/s);
+    expect(model.log.states.at(-1).text).toMatch(/^User:(\[0,0,800,800\])?What\?\nAssistant:That\.\nUser:.*Why\?/s);
     expect(model.log.live).toBe(0);
   });
 
@@ -32,14 +32,19 @@ describe('a follow-up', () => {
   });
 });
 
-test.each(['icot', 'icot-paper'])('%s sees only the region that was asked about, and looks only there', async (method) => {
-  const model = talker();
-  const { steps } = await traceOf(model, { method }, { region: { image: 0, box: [100, 200, 700, 600] } });
-  expect(model.log.states.at(-1).text).not.toContain('[0,0,800,800]');
-  const boxes = steps.flatMap(({ regions }) => regions.map(({ box }) => box));
-  expect(boxes.length).toBeGreaterThan(0);
-  expect(boxes.filter(([left, top, right, bottom]) => left < 100 || top < 200 || right > 700 || bottom > 600)).toEqual([]);
-});
+test.each(['icot', 'icot-paper'])(
+  '%s sees only the region that was asked about, and looks only there',
+  async (method) => {
+    const model = talker();
+    const { steps } = await traceOf(model, { method }, { region: { image: 0, box: [100, 200, 700, 600] } });
+    expect(model.log.states.at(-1).text).not.toContain('[0,0,800,800]');
+    const boxes = steps.flatMap(({ regions }) => regions.map(({ box }) => box));
+    expect(boxes.length).toBeGreaterThan(0);
+    expect(
+      boxes.filter(([left, top, right, bottom]) => left < 100 || top < 200 || right > 700 || bottom > 600),
+    ).toEqual([]);
+  },
+);
 
 test.each(['icot', 'icot-paper'])('a correction in %s changes that step and none before it', async (method) => {
   const region = { image: 0, box: [600, 700, 700, 800] };

@@ -11,13 +11,16 @@ export const QUESTION = 'What is the error rate?';
 /** Where the sample shows the answer to that question. */
 export const ERROR_RATE_POINT = [945, 220];
 
-/** Runs the built command. */
-export async function icot(args, { env, input } = {}) {
+/** Starts the built command. */
+export function startIcot(args, { env, input } = {}) {
   const child = spawn(process.execPath, [resolve('dist/cli.js'), ...args], { env: { ...process.env, ...env } });
   child.stdin.end(input);
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  return { stdout, stderr, code };
+  const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => text(stream).catch(() => ''));
+  const done = once(child, 'close').then(async ([code]) => ({ stdout: await stdout, stderr: await stderr, code }));
+  return { child, done };
 }
+
+export const icot = (args, options) => startIcot(args, options).done;
 
 export async function askJson(question, ...flags) {
   const { stdout, stderr, code } = await icot(['ask', SAMPLE, question, '--model', MODEL, '--json', ...flags]);

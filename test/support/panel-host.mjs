@@ -72,7 +72,8 @@ export function openWindow({ folder = scratchFolder(onTestFinished), name = 'win
   };
   const host = new PanelHost(editor);
   const attempts = () => host.session.conversation.exchanges.flatMap((exchange) => exchange.attempts);
-  const idle = () => expect.poll(() => attempts().some(({ state }) => state === 'open'), { timeout: 20_000 }).toBe(false);
+  const idle = () =>
+    expect.poll(() => attempts().some(({ state }) => state === 'open'), { timeout: 20_000 }).toBe(false);
   const send = (message) => host.receive(message, post);
   const ask = (question) => send({ type: 'ask', question }).then(idle);
   onTestFinished(() => {

@@ -14,7 +14,26 @@ test('ordinary Markdown is exported unchanged', () => {
 });
 
 test('no text makes a link, an image or a tag of its own, or swallows what follows it in an export', () => {
-  const pieces = ['<script>', '<img src=x>', '![a](', '[a]', '(http://a)', ': ', '<http://a>', '<!--', '```', '`', '\n', '\n\n', '    ', '|', '-', '*', '\\', 'a'];
+  const pieces = [
+    '<script>',
+    '<img src=x>',
+    '![a](',
+    '[a]',
+    '(http://a)',
+    ': ',
+    '<http://a>',
+    '<!--',
+    '```',
+    '`',
+    '\n',
+    '\n\n',
+    '    ',
+    '|',
+    '-',
+    '*',
+    '\\',
+    'a',
+  ];
   const texts = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 12 }).map((parts) => parts.join(''));
   const check = (text) => {
     const elsewhere = new MarkdownIt({ html: true }).render(`${portableMarkdown(text)}\n\nAfter`);

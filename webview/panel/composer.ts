@@ -46,7 +46,9 @@ export function drawComposer(): void {
 }
 
 export function showPicks(next: Picks): void {
-  const changed = FIELDS.filter((setting) => next[setting] !== picks?.[setting] || byId(setting) !== document.activeElement);
+  const changed = FIELDS.filter(
+    (setting) => next[setting] !== picks?.[setting] || byId(setting) !== document.activeElement,
+  );
   picks = next;
   const model = next.model.replace(/^.*[/\\](?=.)|-Instruct$/g, '');
   byId('tuning-summary').textContent = `Model ${model} · patches ${next.patchCount} · signal ${next.signalToken}`;
@@ -65,7 +67,12 @@ export function setDraft(draft: string): void {
 
 function ask(): void {
   const { selection, correcting, editing } = state;
-  send({ type: 'ask', question: byId('question').value, region: correcting ? undefined : selection, replacing: editing });
+  send({
+    type: 'ask',
+    question: byId('question').value,
+    region: correcting ? undefined : selection,
+    replacing: editing,
+  });
   [recalled, hasWarnedHost] = [0, false];
   setDraft('');
   change({ selection: undefined, correcting: undefined, editing: undefined, shown: undefined });

@@ -24,8 +24,13 @@ export function openHistory(): void {
 }
 
 export function showEntries(entries: HistoryEntry[]): void {
-  const nothing = byId('query').value ? 'No conversation matches.' : 'Conversations are kept here once you ask something.';
-  redraw(byId('entries'), entries.length > 0 ? html`<ul>${entries.map(renderEntry)}</ul>` : html`<p class="hint">${nothing}</p>`);
+  const nothing = byId('query').value
+    ? 'No conversation matches.'
+    : 'Conversations are kept here once you ask something.';
+  redraw(
+    byId('entries'),
+    entries.length > 0 ? html`<ul>${entries.map(renderEntry)}</ul>` : html`<p class="hint">${nothing}</p>`,
+  );
   announce(`${entries.length} found`);
 }
 

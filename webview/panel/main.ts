@@ -20,9 +20,15 @@ const forwarded = (['chooseImages', 'chooseModel', 'sample', 'dismiss'] as const
   [type]: () => send({ type }),
 }));
 const actions = new Map(
-  [...forwarded, composerActions, historyActions, selectingActions, stageActions, transcriptActions, viewerActions].flatMap(
-    (group) => Object.entries(group),
-  ),
+  [
+    ...forwarded,
+    composerActions,
+    historyActions,
+    selectingActions,
+    stageActions,
+    transcriptActions,
+    viewerActions,
+  ].flatMap((group) => Object.entries(group)),
 );
 
 function act({ target }: Event): void {
@@ -48,7 +54,10 @@ function showState({ conversation, activity, isOpening, banner }: PanelState): v
     activity,
     isOpening,
     banner,
-    ...((isAnother || !startsWith(conversation.images, before.images)) && { selection: undefined, correcting: undefined }),
+    ...((isAnother || !startsWith(conversation.images, before.images)) && {
+      selection: undefined,
+      correcting: undefined,
+    }),
     ...(isAnother && { editing: undefined, shown: undefined }),
   });
   fetchPictures();
@@ -71,7 +80,9 @@ function receive(message: ToView): void {
     case 'progress':
       return showProgress(message.attempt, message.activity);
     case 'picture':
-      return message.box ? receiveDetail(message.hash, message.box, message.url) : receivePicture(message.hash, message.url);
+      return message.box
+        ? receiveDetail(message.hash, message.box, message.url)
+        : receivePicture(message.hash, message.url);
     case 'picks':
       return showPicks(message.picks);
     case 'history':

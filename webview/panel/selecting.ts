@@ -1,4 +1,14 @@
-import { areaOf, type Box, boxAround, boxHolding, centreOf, pixelsOf, type Point, sizeOf, wholeBox } from '../../src/image/box';
+import {
+  areaOf,
+  type Box,
+  boxAround,
+  boxHolding,
+  centreOf,
+  pixelsOf,
+  type Point,
+  sizeOf,
+  wholeBox,
+} from '../../src/image/box';
 import { findAttempt } from '../../src/panel/conversation';
 import { describeRegion, type Region } from '../../src/trace';
 import { type Actions, announce, byId, dataAround } from './dom';
@@ -78,7 +88,9 @@ function drag(stage: HTMLElement, frame: Element, down: PointerEvent): void {
 
 function nudge({ image, box }: Region, [across, down]: Point, resizes: boolean): void {
   const { images } = state.conversation;
-  const [dx, dy] = [across * images[image].width, down * images[image].height].map((far) => Math.round(far * KEY_SHARE));
+  const [dx, dy] = [across * images[image].width, down * images[image].height].map((far) =>
+    Math.round(far * KEY_SHARE),
+  );
   const [{ width, height }, [x, y]] = [sizeOf(box), centreOf(box)];
   const moved = resizes
     ? boxAround([x + dx / 2, y + dy / 2], { width: width + dx, height: height + dy }, wholeBox(images[image]))
@@ -92,7 +104,10 @@ export const selectingActions: Actions = {
   select(target) {
     const image = Number(dataAround(target, 'image'));
     const { width, height } = state.conversation.images[image];
-    offerBox({ image, box: boxAround([width / 2, height / 2], { width: width / 2, height: height / 2 }, [0, 0, width, height]) });
+    offerBox({
+      image,
+      box: boxAround([width / 2, height / 2], { width: width / 2, height: height / 2 }, [0, 0, width, height]),
+    });
   },
   correct(target) {
     const correcting = { attempt: dataAround(target, 'attempt') ?? '', step: Number(dataAround(target, 'step')) };

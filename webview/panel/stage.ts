@@ -22,8 +22,13 @@ export function renderStage(): Html {
     return renderFigure(image, index, isSame ? steps : [], isSame ? heat?.at(index) : undefined, attempt?.id);
   });
   const heatHint = heat ? `Attention of step ${heatStep + 1}` : 'No attention map here';
-  const hint = correcting ? `Drag a box for step ${correcting.step + 1}` : showsHeat ? heatHint : 'Drag to ask about a part';
+  const hint = correcting
+    ? `Drag a box for step ${correcting.step + 1}`
+    : showsHeat
+      ? heatHint
+      : 'Drag to ask about a part';
   return html`<div class="figures ${figures.length > 1 && 'several'} ${state.isLit && 'dimmed'}" ${attempt && html`data-attempt="${attempt.id}"`}>${figures}</div>
+    ${conversation.exchanges.length === 0 && conversation.images.map(({ notice }) => notice && html`<p class="aside">${notice}</p>`)}
     <div class="stage-bar ${correcting && 'correcting'}">
       <span class="hint">${hint}</span> ${correcting && iconButton('deselect', 'close', 'Cancel the Correction')}
       <button class="link" role="switch" data-action="heat" aria-checked="${String(showsHeat)}">${icon('flame')}Heat map</button>
@@ -47,7 +52,10 @@ function renderFigure(image: KeptImage, index: number, steps: Step[], heat?: Hea
 
 function renderHeat({ box, rows }: HeatMap, image: KeptImage): Html {
   const cells = rows.map((row, y) =>
-    [...row].map((digit, x) => html`<rect x="${x}" y="${y}" width="1" height="1" class="heat-${Math.round(parseInt(digit, 16) / 3)}" />`),
+    [...row].map(
+      (digit, x) =>
+        html`<rect x="${x}" y="${y}" width="1" height="1" class="heat-${Math.round(parseInt(digit, 16) / 3)}" />`,
+    ),
   );
   return html`<svg class="heat" aria-hidden="true" ${placed(box, image)} viewBox="0 0 ${rows[0].length} ${rows.length}" preserveAspectRatio="none">${cells}</svg>`;
 }
@@ -59,7 +67,8 @@ function light(target: EventTarget | null): void {
   const isLit = attempt !== undefined && step !== undefined;
   if (isLit && litStepOf(attempt) === Number(step)) return;
   if (isLit) change({ isLit, shown: { attempt, step: Number(step) } });
-  else if (attempt && attempt !== state.shown?.attempt && target.closest('#content')) change({ isLit, shown: { attempt } });
+  else if (attempt && attempt !== state.shown?.attempt && target.closest('#content'))
+    change({ isLit, shown: { attempt } });
   else if (state.isLit) change({ isLit });
 }
 

@@ -27,7 +27,8 @@ function renderAttempt({ images, attempts }: Exchange, attempt: Attempt): Html {
   const mayCorrect = isOnStage && attempt.state !== 'open';
   const controls = {
     litStep,
-    forStep: () => html`${mayCorrect && html`<button class="link correct" data-action="correct">${icon('target')}Look Here Instead</button>`}`,
+    forStep: () =>
+      html`${mayCorrect && html`<button class="link correct" data-action="correct">${icon('target')}Look Here Instead</button>`}`,
     offer: html`${trace && shouldOfferFullDetail(trace) && html`<div class="buttons">${button('reread', 'Read the Whole Image Closely', 'secondary', `reread-${id}`)}</div>`}`,
   };
   return html`<div class="attempt" data-attempt="${id}">

@@ -120,7 +120,10 @@ export const viewerActions: Actions = {
     const regions = attempt?.trace?.steps[Number(dataAround(target, 'step'))].regions;
     if (!exchange || !regions) return;
     const image = Number(dataAround(target, 'image') ?? regions[0].image);
-    open(exchange.images[image], regions.filter((region) => region.image === image).map(({ box }) => box));
+    open(
+      exchange.images[image],
+      regions.filter((region) => region.image === image).map(({ box }) => box),
+    );
   },
   zoomImage: (target) => open(state.conversation.images[Number(dataAround(target, 'image'))], []),
   zoomIn: () => move([0, 0], ZOOM_STEP),

@@ -1,24 +1,12 @@
 import { z } from 'zod';
 import type { Checkpoint } from '../../hub/checkpoint';
+import { decoderConfigOf, perChannel, readImageProcessor, size, textSchema } from '../config';
 import type { DecoderConfig } from '../decoder-graph';
-
-const size = z.int().positive();
-const perChannel = z.array(z.number()).length(3);
 
 // The defaults are transformers': a saved config leaves out what equals them.
 const modelSchema = z.object({
   scale_factor: size.default(2),
-  text_config: z.object({
-    hidden_size: size.default(4096),
-    num_hidden_layers: size.default(32),
-    num_attention_heads: size.default(32),
-    num_key_value_heads: size.nullish(),
-    head_dim: size.nullish(),
-    max_position_embeddings: size.default(2048),
-    rms_norm_eps: z.number().default(1e-6),
-    rope_theta: z.number().default(10_000),
-    rope_parameters: z.object({ rope_theta: z.number() }).nullish(),
-  }),
+  text_config: textSchema({ context: 2048, epsilon: 1e-6, theta: 10_000 }),
   vision_config: z.object({
     hidden_size: size.default(1152),
     num_hidden_layers: size.default(12),
@@ -53,22 +41,9 @@ export interface VisionConfig {
 
 export function readConfig(checkpoint: Checkpoint): { decoder: DecoderConfig; vision: VisionConfig } {
   const { text_config: text, vision_config: vision, scale_factor: merge } = checkpoint.json('config.json', modelSchema);
-  // transformers 5 saves the image processor inside the processor's file.
-  const pixels =
-    checkpoint.hasFile('preprocessor_config.json') || !checkpoint.hasFile('processor_config.json')
-      ? checkpoint.json('preprocessor_config.json', pixelsSchema)
-      : checkpoint.json('processor_config.json', z.object({ image_processor: pixelsSchema })).image_processor;
+  const pixels = readImageProcessor(checkpoint, pixelsSchema);
   return {
-    decoder: {
-      hiddenSize: text.hidden_size,
-      layers: text.num_hidden_layers,
-      heads: text.num_attention_heads,
-      kvHeads: text.num_key_value_heads ?? text.num_attention_heads,
-      headSize: text.head_dim ?? text.hidden_size / text.num_attention_heads,
-      normEpsilon: text.rms_norm_eps,
-      ropeTheta: text.rope_parameters?.rope_theta ?? text.rope_theta,
-      contextLength: text.max_position_embeddings,
-    },
+    decoder: decoderConfigOf(text),
     vision: {
       hiddenSize: vision.hidden_size,
       layers: vision.num_hidden_layers,

@@ -3,7 +3,7 @@ import { readConfig } from './config';
 import { frame, Tower } from './tower';
 import { buildVision } from './vision-graph';
 
-/** SmolVLM. */
+/** SmolVLM. Its tiles decide its budget, and the catalogue only states it. */
 export const idefics3: Family = (checkpoint) => {
   const { decoder, vision } = readConfig(checkpoint);
   return {

@@ -1,0 +1,3 @@
+import { checkFamilies } from '../support/families.mjs';
+
+checkFamilies('gpu');

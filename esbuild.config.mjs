@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import * as esbuild from 'esbuild';
+import { writeNotices } from './scripts/notices.mjs';
 
 /** `import text from './file?raw'`, as the test runner has it. */
 const rawText = {
@@ -50,4 +51,5 @@ if (process.argv.includes('--watch')) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   await Promise.all(builds.map((options) => esbuild.build(options)));
+  writeNotices('dist/ThirdPartyNotices.txt');
 }

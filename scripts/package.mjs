@@ -1,60 +1,98 @@
-// Builds out/icot.vsix for this platform, from dist/ and the installed packages that stay outside the bundle.
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Makes out/icot-TARGET.vsix for each target, or for those named, and copies this platform's to out/icot.vsix.
+import { execSync } from 'node:child_process';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
+import { writeNotices } from './notices.mjs';
 
-const STAGE = join('out', 'vsix');
-const target = `${process.platform}-${process.arch}`;
+const TARGETS = ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64', 'darwin-arm64'];
+const HERE = `${process.platform}-${process.arch}`;
+const OWN_FILES = [
+  'LICENSE',
+  'media',
+  'docs',
+  'dist/extension.js',
+  'dist/worker.js',
+  'dist/webview/main.js',
+  'dist/webview/panel.css',
+];
+const PACKAGES = ['onnxruntime-common', 'sharp', '@imagemagick/magick-wasm', '@resvg/resvg-wasm', 'dejavu-fonts-ttf'];
+/** The rest of each package is for its other builds, its own development, or its install script. */
+const UNUSED = [
+  /\.(map|d\.[cm]?ts)$/,
+  /^onnxruntime-node\/(script|lib|node_modules)/,
+  /libonnxruntime\.\d+\.\d+\.\d+\.dylib$/,
+  /^@imagemagick.*\/x64/,
+  /^dejavu.*\/ttf\/(?!DejaVuSans(Condensed|Condensed-Bold|Mono)\.)/,
+];
+
 const readManifest = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
-// Native sharp clashes with the system's GLib under Electron on Linux.
-const sharpBuilds =
-  process.platform === 'linux' ? ['@img/sharp-wasm32'] : [`@img/sharp-${target}`, `@img/sharp-libvips-${target}`];
-
-function isNeeded(path) {
-  const [folder, , platform, arch] = path.split(sep);
-  if (folder === 'bin' && platform) return platform === process.platform && (!arch || arch === process.arch);
-  // ImageMagick also ships a 64-bit build, which Node 20 cannot load.
-  return !path.split(sep).includes('x64') && !/\.(map|d\.[cm]?ts)$/.test(path);
+/** Native sharp clashes with the system's GLib under Electron on Linux. */
+function sharpBuildsFor(target) {
+  if (target.startsWith('linux')) return ['@img/sharp-wasm32'];
+  return [`@img/sharp-${target}`, ...(target.startsWith('darwin') ? [`@img/sharp-libvips-${target}`] : [])];
 }
 
-/** vsce leaves out a top-level node_modules, and Node finds this one just as well. */
-function stagePackage(name, { withDependencies = true } = {}) {
-  const source = join('node_modules', name);
-  cpSync(source, join(STAGE, 'dist', source), { recursive: true, filter: (path) => isNeeded(relative(source, path)) });
-  if (!withDependencies) return;
-  for (const dependency of Object.keys(readManifest(source).dependencies ?? {})) {
-    if (!existsSync(join(source, 'node_modules', dependency))) stagePackage(dependency);
+/** npm installs only this platform's builds, so another's is fetched at the version that sharp asks for. */
+function folderOf(name) {
+  if (existsSync(join('node_modules', name))) return join('node_modules', name);
+  const version = readManifest(join('node_modules', 'sharp')).optionalDependencies[name];
+  const cwd = join('out', 'builds', `${name.replace('/', '-')}-${version}`);
+  if (!existsSync(join(cwd, 'package'))) {
+    mkdirSync(cwd, { recursive: true });
+    const tarball = execSync(`npm pack --silent ${name}@${version}`, { cwd, encoding: 'utf8' }).trim();
+    execSync(`tar -xzf ${tarball}`, { cwd });
   }
+  return join(cwd, 'package');
 }
 
-rmSync(STAGE, { recursive: true, force: true });
-for (const path of ['media', 'dist/extension.js', 'dist/worker.js', 'dist/webview/main.js', 'dist/webview/panel.css']) {
-  cpSync(path, join(STAGE, path), { recursive: true });
-}
-// vsce refuses a picture that is not on the web.
-writeFileSync(join(STAGE, 'README.md'), readFileSync('README.md', 'utf8').replace(/<img .*>\n\n/, ''));
-// onnxruntime-node's other dependencies serve its install script.
-stagePackage('onnxruntime-node', { withDependencies: false });
-const installedSharpBuilds = sharpBuilds.filter((name) => existsSync(join('node_modules', name)));
-for (const name of ['onnxruntime-common', 'sharp', '@imagemagick/magick-wasm', ...installedSharpBuilds])
-  stagePackage(name);
+async function pack(target) {
+  const stage = join('out', 'vsix');
+  const staged = new Set();
+  const isNeeded = (path) => {
+    const build = /^onnxruntime-node\/bin\/[^/]+\/([^/]+\/[^/]+)/.exec(path)?.[1];
+    return (!build || build === target.replace('-', '/')) && !UNUSED.some((pattern) => pattern.test(path));
+  };
+  // vsce leaves out a top-level node_modules, and Node finds this one just as well.
+  const stagePackage = (name) => {
+    const source = folderOf(name);
+    const filter = (path) => isNeeded(`${name}/${relative(source, path).replaceAll(sep, '/')}`);
+    cpSync(source, join(stage, 'dist', 'node_modules', name), { recursive: true, filter });
+    staged.add(source);
+    if (name === 'onnxruntime-node') return;
+    for (const dependency of Object.keys(readManifest(source).dependencies ?? {})) {
+      if (!existsSync(join(source, 'node_modules', dependency))) stagePackage(dependency);
+    }
+  };
 
-const manifest = {
-  ...readManifest('.'),
-  bin: undefined,
-  scripts: undefined,
-  dependencies: undefined,
-  devDependencies: undefined,
-};
-writeFileSync(join(STAGE, 'package.json'), JSON.stringify(manifest, undefined, 2));
-writeFileSync(join(STAGE, '.vscodeignore'), '');
-await createVSIX({
-  cwd: STAGE,
-  packagePath: join('out', 'icot.vsix'),
-  target,
-  dependencies: false,
-  allowMissingRepository: true,
-  skipLicense: true,
-  rewriteRelativeLinks: false,
-});
+  rmSync(stage, { recursive: true, force: true });
+  for (const path of OWN_FILES) cpSync(path, join(stage, path), { recursive: true });
+  for (const name of ['onnxruntime-node', ...PACKAGES, ...sharpBuildsFor(target)]) stagePackage(name);
+  writeNotices(join(stage, 'ThirdPartyNotices.txt'), [...staged]);
+  // A store's page can show no picture and follow no link that is not on the web.
+  const readme = readFileSync('README.md', 'utf8')
+    .replace(/<img .*>\n\n/, '')
+    .replace(/\[([^\]]+)\]\((?!http)[^)]+\)/g, '$1');
+  writeFileSync(join(stage, 'README.md'), readme);
+  const forNpm = ['bin', 'files', 'scripts', 'dependencies', 'devDependencies'];
+  const manifest = Object.entries(readManifest('.')).filter(([key]) => !forNpm.includes(key));
+  writeFileSync(join(stage, 'package.json'), JSON.stringify(Object.fromEntries(manifest), undefined, 2));
+  writeFileSync(join(stage, '.vscodeignore'), '');
+  const packagePath = join('out', `icot-${target}.vsix`);
+  await createVSIX({
+    cwd: stage,
+    packagePath,
+    target,
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+  if (target === HERE) copyFileSync(packagePath, join('out', 'icot.vsix'));
+}
+
+const wanted = process.argv.slice(2).map((target) => (target === 'here' ? HERE : target));
+for (const target of wanted.length > 0 ? wanted : TARGETS) {
+  if (!TARGETS.includes(target)) throw new Error(`There is no build for ${target}. Choose from ${TARGETS.join(', ')}.`);
+  await pack(target);
+}

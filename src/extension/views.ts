@@ -75,6 +75,6 @@ export class Views {
       this.undelivered = undefined;
     });
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    webview.html = renderShell(webview.asWebviewUri(assets).toString(), webview.cspSource);
+    webview.html = renderShell(webview.asWebviewUri(assets).toString(), webview.cspSource, view === this.tab ? 'tab' : 'side');
   }
 }

@@ -1,5 +1,6 @@
 import sharp, { type Sharp } from 'sharp';
 import { areaOf, type Box, type Size, sizeOf, wholeBox } from './box';
+import { enlarged } from './enlarge';
 
 /** Enough for a region to stay legible when a page enlarges it. */
 const PREVIEW_PIXELS = 4e6;
@@ -17,9 +18,20 @@ export class Picture implements Size {
   ) {}
 
   /** A part of the picture, stretched to a size. */
-  async view(box: Box, { width, height }: Size, kernel: 'lanczos3' | 'cubic' = 'lanczos3'): Promise<Picture> {
-    const rgb = await this.part(box).resize(width, height, { fit: 'fill', kernel }).raw().toBuffer();
+  async view(box: Box, { width, height }: Size): Promise<Picture> {
+    const rgb = await this.part(box).resize(width, height, { fit: 'fill', kernel: 'lanczos3' }).raw().toBuffer();
     return new Picture(rgb, width, height);
+  }
+
+  /** The same, with Pillow's bicubic filter. */
+  async bicubicView(box: Box, size: Size): Promise<Picture> {
+    const { width, height } = sizeOf(box);
+    const shrunk = { width: Math.min(width, size.width), height: Math.min(height, size.height) };
+    const rgb = await this.part(box)
+      .resize({ ...shrunk, fit: 'fill', kernel: 'cubic' })
+      .raw()
+      .toBuffer();
+    return new Picture(enlarged(rgb, shrunk, size), size.width, size.height);
   }
 
   /** Evenly spaced bytes: enough to tell pictures apart without reading them through. */

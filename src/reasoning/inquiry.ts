@@ -43,7 +43,9 @@ export class Inquiry implements Disposable {
 
   /** The last question and answer without their images, for a follow-up to refer to. */
   get lastWords(): Turn[] {
-    return this.history.slice(-2).map((turn) => ({ ...turn, content: turn.content.filter((part) => typeof part === 'string') }));
+    return this.history
+      .slice(-2)
+      .map((turn) => ({ ...turn, content: turn.content.filter((part) => typeof part === 'string') }));
   }
 
   async seeWhole(scenes: Scene[], region?: Region): Promise<View[]> {

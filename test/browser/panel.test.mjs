@@ -316,11 +316,12 @@ test('a click opens a region with its original pixels, to be zoomed, panned and 
 
 test('an answer has code and tables, loads nothing, links nowhere, and fits in 250 pixels', async () => {
   const { page, ask, engine, shows, url, requests } = await openPanel({ width: 250 });
+  const unbroken = String(7n ** 120n);
   const markup = `<img src="${url}/a"> ![b](${url}/b) [c](command:d) <script>e()</script>`;
-  engine.reply = `${markup}\n\n\`\`\`\n${'long'.repeat(30)}\n\`\`\`\n\n| ${'wide'.repeat(30)} | g |\n| - | - |\n| 1 | 2 |`;
+  engine.reply = `${markup}\n\n\`\`\`\n${unbroken}\n\`\`\`\n\n| ${unbroken} | g |\n| - | - |\n| 1 | 2 |`;
   await ask(markup + 'x'.repeat(100));
   await shows('.markdown td').toEqual(['1', '2']);
-  await shows('.markdown pre code').toEqual([`${'long'.repeat(30)}\n`]);
+  await shows('.markdown pre code').toEqual([`${unbroken}\n`]);
   await shows('.markdown p').toEqual([markup]);
   await shows('.run').toEqual([expect.stringMatching(/^icot · scripted · CPU · [\d.]+ s · seen at 512 × 512$/)]);
   expect([

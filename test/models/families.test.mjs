@@ -46,7 +46,7 @@ test.each(Object.keys(reference.models))(
     const { count, values } = reference.models[shape].resizedPixels;
     const errors = values.map((value, index) => Math.abs(value - pixels[index * (Math.floor(count / 300) | 1)]));
     expect(pixels.length).toBe(count);
-    expect(errors.reduce((sum, error) => sum + error) / errors.length).toBeLessThan(0.01);
+    expect(errors.reduce((sum, error) => sum + error) / errors.length).toBeLessThan(0.004);
   },
 );
 

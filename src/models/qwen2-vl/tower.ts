@@ -51,7 +51,7 @@ export class Tower implements Eyes {
     const fewest = Math.max(minPixels / cellSize ** 2, detail === 'full' ? 1 : FEWEST_TOKENS * tokenBudget);
     const grid = cellGrid(sizeOf(box), cellSize, Math.min(fewest, most), most);
     const size = { width: grid.columns * cellSize, height: grid.rows * cellSize };
-    const scaled = await picture.view(box, size, 'cubic');
+    const scaled = await picture.bicubicView(box, size);
     stop.throwIfAborted();
 
     const { features } = await this.session.run(this.inputsFor(scaled, grid));

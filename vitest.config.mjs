@@ -15,8 +15,9 @@ export default defineConfig({
     testTimeout: 400_000,
     hookTimeout: 300_000,
     projects: [
-      project('core', ['test/**/*.test.mjs'], ['test/gpu/**', 'test/editor/**', 'test/browser/**']),
+      project('core', ['test/**/*.test.mjs'], ['test/gpu/**', 'test/editor/**', 'test/browser/**', 'test/package/**']),
       project('gpu', ['test/gpu/*.test.mjs']),
+      project('package', ['test/package/*.test.mjs']),
       project('editor', ['test/{browser,editor}/*.test.mjs']),
     ],
   },

@@ -12,14 +12,21 @@ import { klDivergence, largestDifference, NEVER, samplePicture, settled } from '
 
 const text = (value) => ({ type: 'string', default: value });
 const { values: options } = parseArgs({
-  options: { shapes: text('SmolVLM-500M,Qwen3-VL-2B,Qwen2-VL-7B'), python: text('python3'), compare: { type: 'string' } },
+  options: {
+    shapes: text('SmolVLM-500M,Qwen3-VL-2B,Qwen2-VL-7B'),
+    python: text('python3'),
+    compare: { type: 'string' },
+  },
 });
 process.env.ICOT_HOME = resolve('out', 'gpu-check', 'store');
-const output = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+const output = (program, ...args) =>
+  execFileSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
 
 /** Of this process, and of the whole card where NVIDIA's tool can tell. */
 function memoryMiB() {
-  const { stdout } = spawnSync('nvidia-smi', ['--query-gpu=memory.used', '--format=csv,noheader,nounits'], { encoding: 'utf8' });
+  const { stdout } = spawnSync('nvidia-smi', ['--query-gpu=memory.used', '--format=csv,noheader,nounits'], {
+    encoding: 'utf8',
+  });
   return `${Math.round(process.memoryUsage.rss() / 2 ** 20)}${stdout ? ` + ${parseInt(stdout)} on the card` : ''}`;
 }
 
@@ -34,8 +41,13 @@ async function compare(folder) {
   const expected = await read(await loadModel(locateModel(folder), { device: 'cpu', precision: 'safe' }));
   const gpu = await loadModel(locateModel(folder), { device: 'gpu' });
   const found = await read(gpu);
-  const [divergence, attentionError] = [klDivergence(expected.logits, found.logits), largestDifference(expected.attention, found.attention)];
-  console.log(`against the CPU: KL ${divergence.toExponential(1)}, attention within ${attentionError.toExponential(1)}`);
+  const [divergence, attentionError] = [
+    klDivergence(expected.logits, found.logits),
+    largestDifference(expected.attention, found.attention),
+  ];
+  console.log(
+    `against the CPU: KL ${divergence.toExponential(1)}, attention within ${attentionError.toExponential(1)}`,
+  );
   if (!(divergence < 0.02 && attentionError < 5e-3)) process.exitCode = 1;
 
   const memoryOver = async (count, work) => {
@@ -47,7 +59,9 @@ async function compare(folder) {
     return readings.join(', ');
   };
   console.log(`MiB over 500 tokens: ${await memoryOver(500, () => found.sequence.append([found.best]))}`);
-  console.log(`MiB over 20 questions: ${await memoryOver(20, async () => (await read(gpu)).sequence[Symbol.dispose]())}`);
+  console.log(
+    `MiB over 20 questions: ${await memoryOver(20, async () => (await read(gpu)).sequence[Symbol.dispose]())}`,
+  );
 }
 
 function check(shape) {
@@ -56,11 +70,26 @@ function check(shape) {
   console.log(`\n${shape}, with random weights`);
   // In a process of its own, since only ending one unloads a model.
   execFileSync(process.execPath, [fileURLToPath(import.meta.url), '--compare', folder], { stdio: 'inherit' });
-  const ours = JSON.parse(output(process.execPath, 'dist/cli.js', 'bench', '--model', folder, '--device', 'gpu', '--precision', 'fast', '--json'));
+  const ours = JSON.parse(
+    output(
+      process.execPath,
+      'dist/cli.js',
+      'bench',
+      '--model',
+      folder,
+      '--device',
+      'gpu',
+      '--precision',
+      'fast',
+      '--json',
+    ),
+  );
   console.log(ours);
   try {
     const theirs = JSON.parse(output(options.python, join('scripts', 'gpu', 'transformers_rate.py'), folder));
-    console.log(`transformers on ${theirs.device}: ${theirs.decodeTps} tokens/s. ICoT decodes ${(ours.decodeTps / theirs.decodeTps).toFixed(2)}× as fast.`);
+    console.log(
+      `transformers on ${theirs.device}: ${theirs.decodeTps} tokens/s. ICoT decodes ${(ours.decodeTps / theirs.decodeTps).toFixed(2)}× as fast.`,
+    );
   } catch {
     console.log('transformers did not run. Give --python an interpreter that has torch and transformers.');
   }

@@ -75,6 +75,10 @@ export class Views {
       this.undelivered = undefined;
     });
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    webview.html = renderShell(webview.asWebviewUri(assets).toString(), webview.cspSource, view === this.tab ? 'tab' : 'side');
+    webview.html = renderShell(
+      webview.asWebviewUri(assets).toString(),
+      webview.cspSource,
+      view === this.tab ? 'tab' : 'side',
+    );
   }
 }

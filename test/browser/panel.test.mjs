@@ -245,7 +245,7 @@ test('settings are seen and changed in the panel, and follow a change from outsi
   expect(engine.questions[0].settings).toMatchObject({ method: 'cot', patchCount: 6, signalToken: '.' });
   settings.model = 'Org/Other-Instruct';
   host.showPicks();
-  await shows('#tuning-summary').toEqual(['Model Other · patches 6 · signal .']);
+  await shows('#tuning-summary').toEqual(['Other · patches 6 · signal .']);
 });
 
 test("two methods stand side by side, and the paper's shows its very patches", async () => {

@@ -40,7 +40,8 @@ async function packageCaller() {
       vscode.commands.registerCommand('caller.0', () => vscode.lm.invokeTool('icot_askAboutImage', { input: JSON.parse(fs.readFileSync(input)) })
         .then(({ content }) => content[0].value, ({ message }) => JSON.stringify({ message })).then((json) => fs.writeFileSync(output, json)));
       vscode.workspace.registerFileSystemProvider('virtual', { onDidChangeFile: new vscode.EventEmitter().event, watch: () => ({ dispose() {} }),
-        stat: () => ({ type: 1, size: 1, ctime: 0, mtime: 0 }), readFile: () => fs.readFileSync(sample) }, { isReadonly: true });
+        stat: () => ({ type: 1, size: 1, ctime: 0, mtime: 0 }), readFile: () => fs.readFileSync(sample),
+        readDirectory: () => [], createDirectory() {}, writeFile() {}, delete() {}, rename() {} }, { isReadonly: true });
       vscode.commands.registerCommand('caller.1', () => vscode.commands.executeCommand('icot.ask', vscode.Uri.parse('virtual:/far.png')));
     };`;
   mkdirSync(cwd);

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 
 export const MODEL = 'HuggingFaceTB/SmolVLM-256M-Instruct';
 export const SAMPLE = resolve('media/sample.png');
@@ -15,8 +14,9 @@ export const ERROR_RATE_POINT = [945, 220];
 export function startIcot(args, { env, input } = {}) {
   const child = spawn(process.execPath, [resolve('dist/cli.js'), ...args], { env: { ...process.env, ...env } });
   child.stdin.end(input);
-  const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => text(stream).catch(() => ''));
-  const done = once(child, 'close').then(async ([code]) => ({ stdout: await stdout, stderr: await stderr, code }));
+  const output = { stdout: '', stderr: '' };
+  for (const name of Object.keys(output)) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  const done = once(child, 'close').then(([code]) => ({ ...output, code }));
   return { child, done };
 }
 

@@ -49,6 +49,14 @@ test('a process killed in mid-answer gives a message, and the next question work
   expect((await ask(QUESTION)).answer).toContain('3.7');
 });
 
+test('reading ahead spares the question its image, and a file that changes under its name is read afresh', async () => {
+  const settings = readSettings((name) => ({ model: MODEL, device: 'cpu', method: 'direct' })[name], String);
+  const images = [{ name: 'sample.png', bytes: readFileSync('media/self-check.png') }];
+  await engine.readAhead({ images }, settings);
+  const { answer, timings } = await engine.ask({ text: 'What number is this?', images }, settings, { stop: NEVER });
+  expect([answer, timings.reusedMs > 0]).toEqual([expect.stringContaining('4827'), true]);
+});
+
 test("a folder's model is converted into the store, once, even if the first conversion was cancelled", async () => {
   const model = locateModel(MODEL).checkpoint;
   const filesBefore = readdirSync(model);

@@ -51,7 +51,8 @@ export function showPicks(next: Picks): void {
   );
   picks = next;
   const model = next.model.replace(/^.*[/\\](?=.)|-Instruct$/g, '');
-  byId('tuning-summary').textContent = `Model ${model} · patches ${next.patchCount} · signal ${next.signalToken}`;
+  byId('tuning-summary').textContent =
+    `${model === 'auto' ? 'Model auto' : model} · patches ${next.patchCount} · signal ${next.signalToken}`;
   // A dropdown takes no value until it has found its options, which it does in the next frame.
   requestAnimationFrame(() => {
     for (const setting of changed) byId(setting).value = next[setting];

@@ -23,7 +23,7 @@ const UNUSED = [
   /^onnxruntime-node\/(script|lib|node_modules)/,
   /libonnxruntime\.\d+\.\d+\.\d+\.dylib$/,
   /^@imagemagick.*\/x64/,
-  /^dejavu.*\/ttf\/(?!DejaVuSans(Condensed|Condensed-Bold|Mono)\.)/,
+  /^dejavu.*\/ttf\/(?!DejaVuSansCondensed(-Bold)?\.)/,
 ];
 
 const readManifest = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

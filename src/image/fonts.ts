@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /** They cover Latin, Greek, Cyrillic, Hebrew and Arabic. The condensed cut is about as wide as Arial, which most drawings expect. */
-const OWN_FONTS = ['DejaVuSansCondensed', 'DejaVuSansCondensed-Bold', 'DejaVuSansMono'];
+const OWN_FONTS = ['DejaVuSansCondensed', 'DejaVuSansCondensed-Bold'];
 const SANS = 'DejaVu Sans';
 
 export const FONT_FAMILIES = {
@@ -13,7 +13,7 @@ export const FONT_FAMILIES = {
   serifFamily: SANS,
   cursiveFamily: SANS,
   fantasyFamily: SANS,
-  monospaceFamily: 'DejaVu Sans Mono',
+  monospaceFamily: SANS,
 };
 
 const FONT_FOLDERS = [

@@ -59,7 +59,10 @@ export function convertOnce(conversion: Conversion): string {
 
 export function removeConversion(checkpoint: Checkpoint, parent: string, variant: string): void {
   try {
-    rmSync(join(parent, `${variant}-${editionOf(checkpoint)}`), { recursive: true, force: true });
+    const names = readdirSync(parent).filter(
+      (name) => name.startsWith(`${variant}-`) && name.endsWith(editionOf(checkpoint)),
+    );
+    for (const name of names) rmSync(join(parent, name), { recursive: true, force: true });
   } catch {
     // Windows keeps a file that is open. It goes with the model.
   }

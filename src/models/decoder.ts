@@ -6,9 +6,6 @@ import { type Device, floats, type Session, type Tensors } from '../onnx/runtime
 import type { DecoderConfig } from './decoder-graph';
 import type { Cell, Prediction, Sequence, Token } from './seam';
 
-/** A run cannot be interrupted, so a long prompt goes in by pieces. */
-const PREFILL_CHUNK = 128;
-
 /** For text the three are equal. */
 type Position = [order: number, row: number, column: number];
 
@@ -21,6 +18,8 @@ export class Decoder {
     private readonly device: Device,
     readonly config: DecoderConfig,
     private readonly embed: (id: number) => Float32Array,
+    /** The most tokens in one run. */
+    readonly chunkSize: number,
   ) {
     const pairs = config.headSize / 2;
     this.frequencies = Float32Array.from({ length: pairs }, (_, pair) => config.ropeTheta ** (-pair / pairs));
@@ -78,7 +77,7 @@ class DecoderSequence implements Sequence {
     this.stop.throwIfAborted();
     const copy = cachedOf(tokens[0]);
     // Even pieces, since a short last one would cost a whole pass over the weights.
-    const size = Math.ceil(tokens.length / Math.ceil(tokens.length / PREFILL_CHUNK));
+    const size = Math.ceil(tokens.length / Math.ceil(tokens.length / this.decoder.chunkSize));
     const end = tokens.findIndex((token, index) => index === size || !cachedOf(token) !== !copy);
     const chunk = end < 0 ? tokens : tokens.slice(0, end);
     const positions = chunk.map((token) => this.place(token));

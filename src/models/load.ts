@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Checkpoint } from '../hub/checkpoint';
 import { cacheNames } from '../onnx/cache';
 import { attentionOverDeviceCache, attentionOverHostCache } from '../onnx/cached-attention';
+import { LONG_ATTENTION, longAttentionWorksOnGpu } from '../onnx/probe';
 import { checkRuntime, type Device, openSession } from '../onnx/runtime';
 import type { OnProgress } from '../progress';
 import { budgetOf } from './catalogue';
@@ -19,6 +20,9 @@ import type { ModelLocation } from './store';
 
 /** Past this, onnxruntime's arena would ask for blocks of a size at which Electron kills the process. */
 const LARGE_MODEL_BYTES = 1e9;
+
+/** A run cannot be interrupted, so a long prompt goes in by pieces. */
+const PREFILL_CHUNK = 128;
 
 export interface LoadOptions {
   device: Device;
@@ -43,6 +47,8 @@ export async function loadModel(location: ModelLocation, options: LoadOptions): 
   const chat = new Chat(checkpoint, architecture.chat);
 
   const forms = formsFor(precision, device);
+  const avoidsFusedAttention = device === 'gpu' && !(await longAttentionWorksOnGpu());
+  const chunkSize = avoidsFusedAttention ? LONG_ATTENTION - 1 : PREFILL_CHUNK;
   const attention = device === 'gpu' ? attentionOverDeviceCache : attentionOverHostCache;
   const head = checkpoint.hasTensor('lm_head.weight') ? 'lm_head' : `${textModule}.embed_tokens`;
   const decoderPlan = (name: string, readsAttention: boolean): GraphPlan => ({
@@ -51,11 +57,15 @@ export async function loadModel(location: ModelLocation, options: LoadOptions): 
     build: (root) => buildDecoder(root.at(textModule), root.at(head), config, { attention, readsAttention }),
   });
   const plans: GraphPlan[] = [
-    { name: 'vision', forms: forms.vision, build: (root) => architecture.buildVision(root) },
+    {
+      name: 'vision',
+      forms: { ...forms.vision, avoidsFusedAttention },
+      build: (root) => architecture.buildVision(root),
+    },
     decoderPlan('decoder', true),
     decoderPlan('blind-decoder', false),
   ];
-  const variant = `${device}-${precision}`;
+  const variant = `${device}-${precision}${avoidsFusedAttention ? '-unfused' : ''}`;
   const folder = convertOnce({ checkpoint, plans, variant, parent: location.converted, onProgress });
 
   onProgress({ phase: 'load' });
@@ -64,7 +74,7 @@ export async function loadModel(location: ModelLocation, options: LoadOptions): 
     openSession(join(folder, `${name}.onnx`), device, { keptOnDevice, isLarge });
   const embed = (id: number) => checkpoint.rows(`${textModule}.embed_tokens.weight`, id, 1);
   const openDecoder = async (name: string) =>
-    new Decoder(await open(name, [...cacheNames(config), 'logits']), device, config, embed);
+    new Decoder(await open(name, [...cacheNames(config), 'logits']), device, config, embed, chunkSize);
   const decoder = await openDecoder('decoder');
   const { see, frame } = architecture.openEyes(await open('vision'), embed);
   return {

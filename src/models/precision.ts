@@ -7,7 +7,7 @@ export type Precision = (typeof PRECISIONS)[number];
 /** How a matrix is stored and multiplied. `q8` has a scale for each short block, and `int8` one for each output. */
 export type MatrixForm = 'fp32' | 'fp16' | 'q8' | 'int8' | 'int8-levelled';
 
-export type Forms = Record<'afterNorm' | 'other', MatrixForm>;
+export type Forms = Record<'afterNorm' | 'other', MatrixForm> & { avoidsFusedAttention?: boolean };
 
 const all = (form: MatrixForm): Forms => ({ afterNorm: form, other: form });
 

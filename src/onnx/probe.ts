@@ -1,5 +1,5 @@
 import { Graph } from './graph';
-import { type Device, floats, openSession } from './runtime';
+import { dataOf, type Device, floats, openSession } from './runtime';
 
 const WIDTH = 512;
 const ROWS = 512;
@@ -39,4 +39,24 @@ export async function gpuIsFaster(): Promise<boolean> {
 /** Throws if there is no GPU, before a model is converted for one. */
 export async function checkGpu(): Promise<void> {
   await timeProducts('gpu', 1, 1);
+}
+
+/** From this many tokens on, fused attention on WebGPU takes a shader that some drivers get wrong, Mesa's lavapipe among them. */
+export const LONG_ATTENTION = 32;
+
+export async function longAttentionWorksOnGpu(): Promise<boolean> {
+  const graph = new Graph();
+  const shape = [1, LONG_ATTENTION + 8, 64];
+  const x = graph.input('x', 'float32', shape);
+  graph.output('attended', x.mul(graph.scalar(0.2)).op('com.microsoft.MultiHeadAttention', [x, x], { num_heads: 1 }));
+  const inputs = {
+    x: floats(
+      new Float32Array(shape[1] * shape[2]).map((_, index) => Math.sin(index ** 2)),
+      shape,
+    ),
+  };
+  const on = async (device: Device) =>
+    dataOf((await (await openSession(graph.serialize(), device)).run(inputs)).attended);
+  const [expected, found] = [await on('cpu'), await on('gpu')];
+  return expected.every((value, index) => Math.abs(value - found[index]) < 1e-3);
 }

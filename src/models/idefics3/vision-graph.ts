@@ -1,4 +1,5 @@
 import type { Value } from '../../onnx/graph';
+import { attendToAll } from '../attention';
 import { exactLinear, linear, linearAfterNorm } from '../linear';
 import { layerNorm } from '../norms';
 import type { Scope } from '../scope';
@@ -26,8 +27,8 @@ export function buildVision(model: Scope, config: VisionConfig): void {
 
 function selfAttention(x: Value, scope: Scope, { hiddenSize, heads }: VisionConfig): Value {
   const projected = linearAfterNorm(x, scope.at('q_proj'), scope.at('k_proj'), scope.at('v_proj'));
-  const [query, key, value] = projected.split(hiddenSize, hiddenSize, hiddenSize);
-  return linear(query.op('com.microsoft.MultiHeadAttention', [key, value], { num_heads: heads }), scope.at('out_proj'));
+  const parts = projected.split(hiddenSize, hiddenSize, hiddenSize);
+  return linear(attendToAll(parts, heads, hiddenSize / heads, scope), scope.at('out_proj'));
 }
 
 function mlp(x: Value, scope: Scope): Value {

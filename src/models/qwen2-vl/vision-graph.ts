@@ -1,5 +1,6 @@
 import { rotaryInputs } from '../../onnx/cached-attention';
 import type { Value } from '../../onnx/graph';
+import { attendToAll } from '../attention';
 import { exactLinear, linear, linearAfterNorm } from '../linear';
 import { layerNorm } from '../norms';
 import type { Scope } from '../scope';
@@ -32,7 +33,7 @@ export function runBlocks(
     const block = tower.at(`blocks.${index}`);
     const projected = linearAfterNorm(layerNorm(x, block.at('norm1'), NORM_EPSILON), block.at('attn.qkv'));
     const [query, key, value] = projected.split(width, width, width);
-    const attended = rotate(query).op('com.microsoft.MultiHeadAttention', [rotate(key), value], { num_heads: heads });
+    const attended = attendToAll([rotate(query), rotate(key), value], heads, headSize, block);
     x = x.add(linear(attended, block.at('attn.proj')));
     return (x = x.add(mlp(layerNorm(x, block.at('norm2'), NORM_EPSILON), block.at('mlp'))));
   });

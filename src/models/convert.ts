@@ -114,7 +114,9 @@ function removeLeftovers(parent: string, edition: string): void {
 
 function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    process.kill(pid, 0);
+    // In a container without an init process, one that was killed stays a zombie for good.
+    return process.platform !== 'linux' || !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
   } catch (error) {
     return codeOf(error) === 'EPERM';
   }

@@ -72,7 +72,7 @@ export async function fetchListing(
       stop.throwIfAborted();
       throw hub.explain(error, id);
     });
-  const json = (path: string): Promise<unknown> => ask(async (signal) => (await hub.get(path, signal)).json());
+  const json = (path: string) => ask(async (signal): Promise<unknown> => (await hub.get(path, signal)).json());
   const unlike = (what: string) =>
     new Error(`${hub.endpoint} gave no ${what} for ${id}. Check HF_ENDPOINT, or choose a folder that holds the model.`);
 

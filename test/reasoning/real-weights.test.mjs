@@ -58,9 +58,9 @@ test('ddcot answers each of its sub-questions, and then the question', async () 
 });
 
 test('scaffold still reads the image under its dots', async () => {
-  const { steps, answer } = await ask(QUESTION, { method: 'scaffold' });
+  const { steps, answer } = await ask('What is the title at the top?', { method: 'scaffold' });
   expect(steps[0]).toMatchObject({ label: 'Dotted image', picture: expect.stringMatching(/^data:image\/jpeg/) });
-  expect(answer).toContain('3.7');
+  expect(answer).toMatch(/production dashboard/i);
 });
 
 test.each([

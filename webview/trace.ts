@@ -45,11 +45,12 @@ function renderStep(step: Step, index: number, pictures: PictureRef[], controls?
   const hasRegions = regions.length > 0;
   return html`<li class="step ${hasRegions && colourOf(index)} ${controls?.litStep === index && 'lit'}" ${hasRegions && html`data-step="${index}"`}>
     <span class="number">${index + 1}</span>
+    ${hasRegions && renderRegions(regions, index, pictures, controls !== undefined)}
     <div class="body">
       ${picture && html`<img class="product" src="${picture}" alt="${label}" />`}${renderText(text)}
       ${corrected && html`<p class="aside">Looked where you pointed.</p>`} ${hasRegions && controls?.forStep(index)}
     </div>
-    ${hasRegions && renderRegions(regions, index, pictures, controls !== undefined)} ${renderCandidates(step)}
+    ${renderCandidates(step)}
   </li>`;
 }
 

@@ -48,7 +48,7 @@ function choices(engines: Engines, token: HubToken): Choice[] {
   const groupOf = ({ realWeights, inCatalogue, fits }: ListedModel) => {
     if (realWeights) return 'run on real weights';
     if (!inCatalogue) return 'your own';
-    return fits ? 'larger: worth trying with a GPU' : 'too large for this machine';
+    return fits ? 'try with a GPU' : 'too large here';
   };
   const separator = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
   return [

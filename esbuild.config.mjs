@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import * as esbuild from 'esbuild';
+import { carryRuntime, RUNTIME } from './scripts/carry-runtime.mjs';
 import { writeNotices } from './scripts/notices.mjs';
 
 /** `import text from './file?raw'`, as the test runner has it. */
@@ -47,9 +48,10 @@ const builds = [
   },
 ];
 
+carryRuntime();
 if (process.argv.includes('--watch')) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   await Promise.all(builds.map((options) => esbuild.build(options)));
-  writeNotices('dist/ThirdPartyNotices.txt');
+  writeNotices('dist/ThirdPartyNotices.txt', [RUNTIME]);
 }

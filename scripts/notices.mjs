@@ -22,6 +22,13 @@ function noticeOf(folder) {
   const texts = readdirSync(folder)
     .filter((file) => wanted.test(file))
     .map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  // These packages have their holder's notice in their source files only.
+  if (name.startsWith('onnxruntime-'))
+    texts.push(
+      readFileSync('LICENSE', 'utf8')
+        .replace(/^Copyright.*/m, 'Copyright (c) Microsoft Corporation')
+        .trim(),
+    );
   return [
     `${name} ${version} (${license})`,
     `Source: ${repository?.url ?? repository ?? `https://www.npmjs.com/package/${name}`}`,

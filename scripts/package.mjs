@@ -3,6 +3,7 @@ import { execSync } from 'node:child_process';
 import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
+import { RUNTIME } from './carry-runtime.mjs';
 import { writeNotices } from './notices.mjs';
 
 const TARGETS = ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64', 'darwin-arm64'];
@@ -17,14 +18,8 @@ const OWN_FILES = [
   'dist/webview/panel.css',
 ];
 const PACKAGES = ['onnxruntime-common', 'sharp', '@imagemagick/magick-wasm', '@resvg/resvg-wasm', 'dejavu-fonts-ttf'];
-/** The rest of each package is for its other builds, its own development, or its install script. */
-const UNUSED = [
-  /\.(map|d\.[cm]?ts)$/,
-  /^onnxruntime-node\/(script|lib|node_modules)/,
-  /libonnxruntime\.\d+\.\d+\.\d+\.dylib$/,
-  /^@imagemagick.*\/x64/,
-  /^dejavu.*\/ttf\/(?!DejaVuSansCondensed(-Bold)?\.)/,
-];
+/** The rest of each package is for its other builds or its own development. */
+const UNUSED = [/\.(map|d\.[cm]?ts)$/, /^@imagemagick.*\/x64/, /^dejavu.*\/ttf\/(?!DejaVuSansCondensed(-Bold)?\.)/];
 
 const readManifest = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
@@ -36,6 +31,7 @@ function sharpBuildsFor(target) {
 
 /** npm installs only this platform's builds, so another's is fetched at the version that sharp asks for. */
 function folderOf(name) {
+  if (name === 'onnxruntime-node') return join('dist', RUNTIME);
   if (existsSync(join('node_modules', name))) return join('node_modules', name);
   const version = readManifest(join('node_modules', 'sharp')).optionalDependencies[name];
   const cwd = join('out', 'builds', `${name.replace('/', '-')}-${version}`);
@@ -60,7 +56,6 @@ async function pack(target) {
     const filter = (path) => isNeeded(`${name}/${relative(source, path).replaceAll(sep, '/')}`);
     cpSync(source, join(stage, 'dist', 'node_modules', name), { recursive: true, filter });
     staged.add(source);
-    if (name === 'onnxruntime-node') return;
     for (const dependency of Object.keys(readManifest(source).dependencies ?? {})) {
       if (!existsSync(join(source, 'node_modules', dependency))) stagePackage(dependency);
     }

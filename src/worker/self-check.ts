@@ -41,7 +41,8 @@ export async function loadChecked(
   if (demanded) return { model: await loadModel(location, { device, precision: demanded, onProgress }) };
   const checkpoint = new Checkpoint(location.checkpoint);
   const path = join(location.converted, `${device}-check-${editionOf(checkpoint)}.json`);
-  const outcomes = readStored(path, outcomesSchema) ?? {};
+  const stored = () => readStored(path, outcomesSchema) ?? {};
+  const outcomes = stored();
   const precision = preferred(outcomes) ?? 'fast';
   const isNew = !outcomes[precision];
   let model: LoadedModel | undefined;
@@ -51,12 +52,15 @@ export async function loadChecked(
     if (isNew) onProgress({ phase: 'check' });
     if (isNew) outcomes[precision] = (await readsTheNumber(model, checkImage, stop)) ? 'right' : 'wrong';
   } catch (error) {
+    // Another process has judged this precision meanwhile, and may have removed its graphs.
+    if (isNew && stored()[precision]) return {};
     // An adapter without fp16 shows it by failing.
     const mayBePrecision = error instanceof OverflowError || (device === 'gpu' && !(error instanceof InputError));
     if (!isNew || !mayBePrecision) throw error;
     [outcomes[precision], problem] = ['broken', messageOf(error)];
   }
   stop.throwIfAborted();
+  Object.assign(outcomes, stored());
   const choice = preferred(outcomes);
   if (!choice) {
     rmSync(path, { force: true });

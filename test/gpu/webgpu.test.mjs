@@ -16,6 +16,7 @@ import {
 } from '../support/real-model.mjs';
 import { traceOf } from '../support/scripted-model.mjs';
 
+const isSoftware = process.env.VK_ICD_FILENAMES?.includes('lvp');
 let cpu, gpu, picture;
 
 beforeAll(async () => {
@@ -33,8 +34,10 @@ test('a graph with a node that the GPU lacks is refused rather than run on the C
   );
 });
 
-test("the GPU gives the CPU's text and looks at the same place", { timeout: 600_000 }, async () => {
-  // One tile, since a software driver takes a minute or two for each.
+// A software driver takes minutes for each tile.
+const hasTime = !isSoftware || process.env.ICOT_SLOW_TESTS;
+
+test.runIf(hasTime)("the GPU gives the CPU's text and looks at the same place", { timeout: 900_000 }, async () => {
   const small = await picture.view([0, 0, 1280, 800], { width: 640, height: 400 });
   const reasoningOn = async (model) => {
     const { steps, answer } = await traceOf(model, {}, { text: QUESTION, images: [new Scene(small)] });
@@ -63,6 +66,6 @@ test('a fork on the GPU outlives its parent, copies within its cache, and agrees
   expect(largestDifference(expected.attention, found.attention)).toBeLessThan(5e-3);
 });
 
-test.runIf(process.env.VK_ICD_FILENAMES?.includes('lvp'))('auto prefers the CPU to a software driver', async () => {
+test.runIf(isSoftware)('auto prefers the CPU to a software driver', async () => {
   expect((await askJson(QUESTION, '--method', 'direct')).device).toBe('cpu');
 });

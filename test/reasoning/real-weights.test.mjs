@@ -70,7 +70,9 @@ test.each([
   ['stage', ['summary', 'caption', 'reasoning']],
   ['retrace', ['caption', 'reasoning']],
 ])('staged with the search %s writes four stages, with contests in %j', async (search, contested) => {
-  const { steps, answer } = await ask(QUESTION, { method: 'staged', search, maxTokens: 60 });
+  // In these two each candidate would encode close-ups of its own, which takes minutes.
+  const insert = ['best-of-n', 'retrace'].includes(search) ? 'patches' : 'zoom';
+  const { steps, answer } = await ask(QUESTION, { method: 'staged', search, insert, maxTokens: 60 });
   const stagesWhere = (holds) => [...new Set(steps.filter(holds).map(({ stage }) => stage))];
   expect(stagesWhere(({ text }) => text)).toEqual(['summary', 'caption', 'reasoning', 'conclusion']);
   expect(stagesWhere(({ regions }) => regions.length)).toEqual(['caption', 'reasoning']);

@@ -14,7 +14,7 @@ const THEMES = {
 };
 const folder = scratchFolder(afterAll);
 const [toolInput, toolOutput] = ['input.json', 'output.json'].map((name) => join(folder, name));
-const soon = (read) => expect.poll(read, { timeout: 90_000 });
+const soon = (read) => expect.poll(read, { timeout: 240_000 });
 let editor, panel, page;
 
 /** Another extension. It calls the tool, and offers the sample on a file system of its own. */

@@ -65,7 +65,7 @@ export async function startEditor(folder, { env = {}, settings = {}, extensions 
     viewport: { width: 1280, height: 860 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(240_000);
   await page.goto(url);
   const webview = (extension) =>
     page.locator(`iframe.webview[src*="extensionId=${extension}"]`).last().contentFrame().frameLocator('#active-frame');

@@ -15,6 +15,8 @@ export interface Writing {
   closers?: string[];
   /** The turn may not end before something is said. */
   mustSpeak?: boolean;
+  /** With `mustSpeak`, nor may it start with a token that matches this. */
+  barredStart?: RegExp;
   sample?: Sampler;
   /** Another view of the same task, which has an equal say in each token and is written on too. */
   partner?: Chain;
@@ -88,7 +90,7 @@ export class Chain implements Disposable {
       for (let place = 0; place < attention.length; place++) attentionSum[place] += attention[place];
       rows++;
       const prediction = partner ? await this.predictionWith(partner) : this.prediction;
-      const id = await this.choose(prediction, writing.sample, writing.mustSpeak === true && !text.trim());
+      const id = await this.choose(prediction, writing, !text.trim());
       const added = decoder.add(id);
       if (this.model.endsTurn(id)) end = 'turn';
       else if (tokenCount >= limit) end = 'length';
@@ -137,11 +139,14 @@ export class Chain implements Disposable {
   }
 
   /** Without a sampler the likeliest token is taken, which needs no logits. */
-  private async choose(prediction: Prediction, sample: Sampler | undefined, mustSpeak: boolean): Promise<number> {
-    const id = sample ? sample(await prediction.logits()) : prediction.best;
-    if (!mustSpeak || !this.model.endsTurn(id)) return id;
-    const logits = await prediction.logits();
-    return (sample ?? argMax)(logits.map((logit, other) => (this.model.endsTurn(other) ? -Infinity : logit)));
+  private async choose(prediction: Prediction, writing: Writing, isStart: boolean): Promise<number> {
+    const { sample, mustSpeak, barredStart } = writing;
+    const isBarred = (id: number) => this.model.endsTurn(id) || barredStart?.test(this.model.decode([id]));
+    let id = sample ? sample(await prediction.logits()) : prediction.best;
+    if (!mustSpeak || !isStart || !isBarred(id)) return id;
+    const logits = (await prediction.logits()).map((logit, other) => (this.model.endsTurn(other) ? -Infinity : logit));
+    while (isBarred((id = (sample ?? argMax)(logits)))) logits[id] = -Infinity;
+    return id;
   }
 }
 

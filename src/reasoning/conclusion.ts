@@ -7,14 +7,16 @@ import { finalWording, letterOf } from './question';
 import type { Events, Rationale } from './rationale';
 import { argMax } from './sampling';
 
-/** For an answer that follows tagged stages: its own opening tag, and the tags that end it. */
-export interface Tags {
-  opener: string;
-  closers: string[];
-}
+const TAG_START = /^\s*</;
+const TAG_TOKENS = 8;
 
 /** Asks the question for its final answer, after the `earlier` turns, and with `context` before it in the user's. */
-export async function* answer(inquiry: Inquiry, earlier: Turn[], context: Content[], tags?: Tags): Events<Finish> {
+export async function* answer(
+  inquiry: Inquiry,
+  earlier: Turn[],
+  context: Content[],
+  closers?: string[],
+): Events<Finish> {
   const { question, options } = inquiry;
   const turns = [...earlier, user(...context, finalWording(question))];
   if (question.choices) {
@@ -23,17 +25,21 @@ export async function* answer(inquiry: Inquiry, earlier: Turn[], context: Conten
     return 'complete';
   }
   using chain = await inquiry.open(...turns);
-  const first = inquiry.model.decode([chain.prediction.best]);
-  // Left to choose its tag, a model starts the stages anew or invents one.
-  if (tags && /^\s*</.test(first)) await chain.append([first.replace(/<.*/s, tags.opener)]);
-  const writing = chain.write({ maxTokens: options.maxTokens, mustSpeak: true, closers: tags?.closers });
+  const barredStart = closers && (await startsWithStageTag(inquiry, chain)) ? TAG_START : undefined;
+  const writing = chain.write({ maxTokens: options.maxTokens, mustSpeak: true, barredStart, closers });
   return finishOf(yield* relay(writing, (text) => ({ type: 'answer', text }) as const));
 }
 
 /** Forces a final answer by asking the question again, with the reasoning in view. */
-export async function* conclude(rationale: Rationale, tags?: Tags): Events<Finish> {
-  const finish = yield* answer(rationale.inquiry, rationale.turns, [], tags);
+export async function* conclude(rationale: Rationale, closers?: string[]): Events<Finish> {
+  const finish = yield* answer(rationale.inquiry, rationale.turns, [], closers);
   return finish === 'complete' ? rationale.finish : finish;
+}
+
+/** After tagged stages a model may start them anew, or invent one. Markup in small letters is a real answer. */
+async function startsWithStageTag({ model }: Inquiry, chain: Chain): Promise<boolean> {
+  if (!TAG_START.test(model.decode([chain.prediction.best]))) return false;
+  return /^\s*<\/?[A-Z]+>/.test((await chain.draft({ maxTokens: TAG_TOKENS })).text);
 }
 
 async function likeliestChoice(chain: Chain, choices: string[]): Promise<string> {

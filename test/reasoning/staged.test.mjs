@@ -48,21 +48,23 @@ test("a stage ends at the model's own closer, which is never shown", async () =>
   expect(model.log.states.at(-1).text).toContain('x < y </SUMMARY>\n<CAPTION>');
 });
 
-test.each(['SUMMARY>', 'CONCLUSION>', 'DESCRIPTION>'])(
-  'an answer that would start with <%s is still given, with no tag',
-  async (tag) => {
-    const opener = ' <CONCLUSION>';
-    const model = scriptedModel({
-      next({ asked, said }) {
-        if (asked !== 'Why?') return afterCue(said) ? END : ' x';
-        if (!said.startsWith(opener)) return say(' <', tag, ' A plan.')({ said });
-        return say(opener, ' It is', ' <b>.', '</CONCLUSION>', ' more')({ said });
-      },
-    });
-    const { answer, steps } = await staged(model, 'none');
-    expect([answer, steps.at(-1).text]).toEqual(['It is <b>.', 'It is <b>.']);
-  },
-);
+test.each([
+  ['SUMMARY>', 'It is so.'],
+  ['/REASONING>', 'It is so.'],
+  ['DESCRIPTION>', 'It is so.'],
+  ['html>', '<html> more'],
+])('an answer that the model would start with <%s is "%s"', async (tag, expected) => {
+  const model = scriptedModel({
+    next({ asked, said }) {
+      if (asked !== 'Why?') return afterCue(said) ? END : ' x';
+      if (!said) return { ' <': 0, '<': -1, [END]: -2, ' It': -3 };
+      return (said.includes('<') ? say(' <', tag, ' more') : say(' It', ' is so.'))({ said });
+    },
+  });
+  const { answer, steps } = await staged(model, 'none');
+  expect([answer, steps.at(-1).text]).toEqual([expected, expected]);
+  expect(model.log.live).toBe(0);
+});
 
 test('a stage that never ends is cut at its share of the token limit, and the answer still comes', async () => {
   const trace = await staged(

@@ -79,7 +79,7 @@ export interface Ending {
 export async function* writeConclusion(rationale: Rationale): Events<Ending> {
   yield { type: 'step', step: { stage: 'conclusion', regions: [] } };
   let conclusion = '';
-  const finish = yield* relay(conclude(rationale, { opener: openerOf('conclusion'), closers: TAGS }), (event) => {
+  const finish = yield* relay(conclude(rationale, TAGS), (event) => {
     if (event.type !== 'answer') return event;
     conclusion += event.text;
     return { type: 'text', text: event.text } as const;
